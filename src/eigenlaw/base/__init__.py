@@ -1,0 +1,1 @@
+"""What every other folder needs: errors, array checks, random streams and files."""

@@ -1,0 +1,51 @@
+"""Turning what callers pass into checked NumPy arrays."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from eigenlaw.base.errors import InputError
+
+Array = NDArray[Any]
+
+
+def as_array(values: Any, name: str) -> Array:
+    """A real array from an array, a nested list or a torch tensor, without a copy where possible."""
+    if hasattr(values, "detach"):
+        values = values.detach().cpu()
+        if values.is_floating_point() and values.element_size() < 4:  # NumPy has no bfloat16
+            values = values.float()
+    if np.ma.is_masked(values):
+        raise InputError(f"{name} has masked entries; drop or fill them first")
+    try:
+        array = np.asarray(values)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{name} must be a rectangular array of numbers") from error
+    if array.dtype.kind not in "biuf":
+        raise InputError(f"{name} must hold real numbers, not {array.dtype}")
+    return array
+
+
+def finite_array(values: Any, name: str, ndim: int) -> Array:
+    """A non-empty, finite float64 array with `ndim` axes."""
+    array = as_array(values, name).astype(np.float64, copy=False)
+    if array.ndim != ndim or array.size == 0:
+        raise InputError(f"{name} must be a non-empty {ndim}-dimensional array, not one of shape {array.shape}")
+    if not np.isfinite(array).all():
+        where = np.argwhere(~np.isfinite(array))[0]
+        raise InputError(f"{name} holds {array[tuple(where)]} at index {', '.join(map(str, where))}")
+    return array
+
+
+def whole_number(value: Any, name: str, least: int = 1) -> int:
+    """`value` as an int, if it is a whole number of at least `least`."""
+    whole = isinstance(value, int | np.integer) or (isinstance(value, float) and value.is_integer())
+    if isinstance(value, bool) or not whole or value < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return int(value)
+
+
+def log_spaced(first: int, last: int, count: int) -> Array:
+    """At most `count` distinct integers from `first` to `last`, evenly spread in the logarithm."""
+    return np.unique(np.round(np.geomspace(first, last, count)).astype(np.int64))

@@ -1,0 +1,88 @@
+"""The stored format: a tree of dicts, lists, numbers, arrays and dataclasses (docs/formats.md). Nothing is pickled."""
+
+import dataclasses
+import json
+import os
+import zipfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eigenlaw.base.atomic import atomic, write_text
+from eigenlaw.base.errors import InputError
+
+FORMAT_VERSION = 1
+
+Types = Mapping[str, Callable[..., Any]]
+
+
+def write(path: str | os.PathLike[str], content: Any, recipe: Mapping[str, Any] | None = None) -> None:
+    """Stores `content` as an `.npz` container, with the `recipe` that made it."""
+    arrays: dict[str, Any] = {}
+    header = json.dumps(_header(_encode(content, arrays), recipe)).encode()
+    with atomic(path) as scratch, scratch.open("wb") as file:
+        np.savez(file, allow_pickle=False, eigenlaw=np.frombuffer(header, np.uint8), **arrays)
+
+
+def write_json(path: str | os.PathLike[str], content: Any, recipe: Mapping[str, Any] | None = None) -> None:
+    """The same header as plain JSON, for content without arrays."""
+    write_text(path, json.dumps(_header(content, recipe), indent=1, ensure_ascii=False) + "\n")
+
+
+def read(path: str | os.PathLike[str], types: Types) -> Any:
+    """The content of a file from `write` or `write_json`. `types` rebuilds dataclasses by name."""
+    try:
+        with Path(path).open("rb") as file:
+            is_json = file.read(1) == b"{"
+            file.seek(0)
+            if is_json:
+                return _content(json.load(file), path)
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+                return _decode(_content(json.loads(arrays["eigenlaw"].tobytes()), path), arrays, types)
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from error
+    except (zipfile.BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is damaged, or was not saved by eigenlaw; make it again") from error
+
+
+def _header(content: Any, recipe: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {"format_version": FORMAT_VERSION, "content": content, "recipe": recipe}
+
+
+def _content(header: Mapping[str, Any], path: str | os.PathLike[str]) -> Any:
+    if header["format_version"] > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {header['format_version']}, and this eigenlaw reads up to "
+            f"{FORMAT_VERSION}; upgrade eigenlaw"
+        )
+    return header["content"]
+
+
+def _encode(node: Any, arrays: dict[str, Any]) -> Any:
+    if isinstance(node, np.ndarray):
+        key = f"array_{len(arrays)}"
+        arrays[key] = node
+        return {"array": key}
+    if dataclasses.is_dataclass(node):
+        fields = {field.name: _encode(getattr(node, field.name), arrays) for field in dataclasses.fields(node)}
+        return {"type": type(node).__name__, "fields": fields}
+    if isinstance(node, Mapping):
+        return {"fields": {key: _encode(value, arrays) for key, value in node.items()}}
+    if isinstance(node, list | tuple):
+        return [_encode(value, arrays) for value in node]
+    return node.item() if isinstance(node, np.generic) else node
+
+
+def _decode(node: Any, arrays: Mapping[str, Any], types: Types) -> Any:
+    if isinstance(node, list):
+        return [_decode(value, arrays, types) for value in node]
+    if not isinstance(node, dict):
+        return node
+    if "array" in node:
+        return arrays[node["array"]]
+    fields = {key: _decode(value, arrays, types) for key, value in node["fields"].items()}
+    return types[node["type"]](**fields) if node.get("type") in types else fields

@@ -1,0 +1,1 @@
+"""Inputs: Gaussian rows, Zipf text and real text."""

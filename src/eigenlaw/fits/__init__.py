@@ -1,0 +1,1 @@
+"""Exponents, local slopes and crossovers."""

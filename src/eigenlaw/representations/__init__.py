@@ -1,0 +1,1 @@
+"""Covariances of embeddings, contexts, random features, MLPs and transformers."""

@@ -1,0 +1,101 @@
+"""The covariance of windows of embedded tokens, from lagged pair counts."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from eigenlaw.base.arrays import Array, as_array, finite_array, whole_number
+from eigenlaw.base.errors import InputError
+from eigenlaw.base.memory import require_memory
+
+_DOCUMENTS_AT_ONCE = 1024
+
+
+def context_covariance(documents: Iterable[Any], embedding: Any, length: int) -> Array:
+    """`numpy.cov` of vec(e_{t+1}, …, e_{t+L}) over every window inside a document, (L·m, L·m).
+
+    `documents` are sequences of token ids and `embedding` is (V, m). No window is formed: the first row of blocks
+    is Eᵀ C_k E, where C_k counts the token pairs at lag k. One step down a diagonal of blocks drops one pair at the
+    start of each document and gains one at its end.
+    """
+    table = finite_array(embedding, "the embedding", 2)
+    length, m = whole_number(length, "length"), table.shape[1]
+    require_memory(32 * (length * m) ** 2, f"a context of {length} × {m} features", "project the embedding first")
+    tokens, sizes = _long_documents(documents, len(table), length)
+    n = window_count(sizes, length)
+    if n < 2:
+        raise InputError(f"the documents hold {n} windows of length {length}; a covariance needs at least 2")
+    counts = np.bincount(tokens, minlength=len(table))
+    tokens = (np.cumsum(counts > 0) - 1).astype(np.int32)[tokens]
+    table = table[counts > 0] - counts @ table / len(tokens)  # centred, so that a large mean costs no digits
+
+    ends = np.cumsum(sizes)
+    heads = (ends - sizes)[:, None] + np.arange(length - 1)
+    tails = ends[:, None] - (length - 1) + np.arange(length - 1)
+    scatter, sums = np.zeros((length * m, length * m)), np.zeros(length * m)
+    scatter[:m], sums[:m] = _first_blocks(tokens, np.delete(np.arange(len(tokens)), tails.ravel()), table, length)
+    scatter[m:, :m] = scatter[:m, m:].T
+    for start in range(0, len(sizes), _DOCUMENTS_AT_ONCE):
+        for positions, sign in ((tails, 1), (heads, -1)):
+            chosen = positions[start : start + _DOCUMENTS_AT_ONCE]
+            edge = table[tokens[chosen]].reshape(len(chosen), (length - 1) * m)
+            scatter[m:, m:] += sign * (edge.T @ edge)
+            sums[m:] += sign * edge.sum(axis=0)
+    for a in range(1, length):
+        scatter[a * m : (a + 1) * m, m:] += scatter[(a - 1) * m : a * m, :-m]
+    sums = sums.reshape(length, m).cumsum(axis=0).ravel()
+    scatter -= np.outer(sums, sums / n)
+    return (scatter + scatter.T) / (2 * (n - 1))
+
+
+def window_count(document_lengths: Array, length: int) -> int:
+    return int(np.maximum(document_lengths - length + 1, 0).sum())
+
+
+def block_coupling(covariance: Array, length: int) -> Array:
+    """‖Γ_ab‖_F / √(‖Γ_aa‖_F ‖Γ_bb‖_F), (L, L)."""
+    m = len(covariance) // length
+    norms = np.sqrt(np.square(covariance).reshape(length, m, length, m).sum(axis=(1, 3)))
+    return norms / np.sqrt(np.outer(np.diag(norms), np.diag(norms)))
+
+
+def diagonal_blocks(covariance: Array, length: int) -> list[Array]:
+    m = len(covariance) // length
+    return [covariance[a * m : (a + 1) * m, a * m : (a + 1) * m] for a in range(length)]
+
+
+def orthogonal_projection(width: int, dim: int, rng: np.random.Generator) -> Array:
+    """Orthonormal columns that span a uniformly random subspace, (width, dim)."""
+    if dim > width:
+        raise InputError(f"an embedding of width {width} cannot be projected to {dim} dimensions")
+    return np.linalg.qr(rng.standard_normal((width, dim)))[0]
+
+
+def _long_documents(documents: Iterable[Any], vocabulary: int, length: int) -> tuple[Array, Array]:
+    """The tokens and lengths of the documents that hold a window."""
+    kept = []
+    for index, document in enumerate(documents):
+        ids = as_array(document, f"document {index}")
+        if ids.ndim != 1 or (ids.size and ids.dtype.kind not in "iu"):
+            raise InputError(f"document {index} is not a sequence of integer token ids; pass one text as [tokens]")
+        if ids.size and not 0 <= int(ids.min()) <= int(ids.max()) < vocabulary:
+            bad = ids.min() if ids.min() < 0 else ids.max()
+            raise InputError(f"document {index} has token id {bad}, but the embedding has rows 0 to {vocabulary - 1}")
+        if len(ids) >= length:
+            kept.append(ids.astype(np.int64))
+    return np.concatenate(kept or [np.zeros(0, np.int64)]), np.array([len(ids) for ids in kept], dtype=np.int64)
+
+
+def _first_blocks(tokens: Array, starts: Array, table: Array, length: int) -> tuple[Array, Array]:
+    """Σ e_t e_{t+k}ᵀ for every lag k, (m, L·m), and Σ e_t, over the window starts t."""
+    counts = np.bincount(tokens[starts], minlength=len(table))
+    starts = starts[np.argsort(tokens[starts], kind="stable")]
+    rows, ones = np.concatenate([[0], np.cumsum(counts)]), np.ones(len(starts))
+    blocks = [table.T @ (table * counts[:, None])]
+    for lag in range(1, length):
+        # Repeated pairs stay separate entries: the product adds them faster than a sort would.
+        pairs = csr_array((ones, tokens[lag:][starts], rows), shape=(len(table), len(table)))
+        blocks.append(table.T @ (pairs @ table))
+    return np.hstack(blocks), counts @ table

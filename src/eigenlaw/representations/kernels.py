@@ -1,0 +1,120 @@
+"""The exact random-feature kernel K = E_X f(WᵀX) f(WᵀX)ᵀ / d for Gaussian X."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from eigenlaw.base.arrays import Array, finite_array
+from eigenlaw.base.errors import InputError
+from eigenlaw.base.memory import require_memory
+from eigenlaw.representations.activations import Activation, Function, as_function, as_polynomial
+from eigenlaw.representations.closed_forms import CLOSED_FORMS, correlation
+from eigenlaw.representations.hermite import hermite_coefficients, polynomial_coefficients, product_moments
+
+_BLOCK_ENTRIES = 2**16  # small enough for the temporaries of a block to stay in cache
+_DENSE_TERMS = 16  # degrees summed for every pair; later ones only for the pairs that need them
+_TERMS = 256
+_TOLERANCE = 1e-12  # on what the series leaves out, relative to √(K_aa K_bb)
+
+Entries = Callable[[slice, slice, Array], Array]  # (rows, columns, that block of G) -> that block of d·K
+
+
+def feature_kernel(input_eigenvalues: Any, weights: Any, activation: Activation, *, center: bool = False) -> Array:
+    """K, (d, d), for X ~ N(0, diag(input_eigenvalues)) and weights W of shape (v, d).
+
+    With `center` it is the covariance of the features in place of their second moment.
+    """
+    as_function(activation)
+    return kernel_from_gram(preactivation_gram(input_eigenvalues, weights), activation, center=center)
+
+
+def preactivation_gram(input_eigenvalues: Any, weights: Any) -> Array:
+    """G = WᵀΣW, (d, d)."""
+    variances, w = finite_array(input_eigenvalues, "input_eigenvalues", 1), finite_array(weights, "weights", 2)
+    if variances.min() < 0:
+        raise InputError("input_eigenvalues must not be negative")
+    if len(w) != len(variances):
+        raise InputError(f"weights must have shape (v, d) with v = {len(variances)}, not {w.shape}")
+    require_memory(8 * (w.size + 3 * w.shape[1] ** 2), f"a kernel of width {w.shape[1]:,}", "use a smaller width")
+    scaled = w * np.sqrt(variances)[:, None]
+    return scaled.T @ scaled
+
+
+def kernel_from_gram(gram: Array, activation: Activation, *, center: bool = False) -> Array:
+    """K from G: d·K_ab = Σ_k c_k(q_a) c_k(q_b) ρ_ab^k, with q = diag G and ρ the correlations of G."""
+    d, q = len(gram), np.diag(gram).copy()
+    entries, mean = _entries(activation, q)
+    kernel = np.empty((d, d))
+    step = max(1, _BLOCK_ENTRIES // d)
+    for start in range(0, d, step):
+        rows, columns = slice(start, min(start + step, d)), slice(0, min(start + step, d))
+        block = entries(rows, columns, gram[rows, columns])
+        if center:
+            block -= mean[rows, None] * mean[columns]
+        kernel[rows, columns] = block / d
+        kernel[columns, rows] = block.T / d
+    return kernel
+
+
+def _entries(activation: Activation, q: Array) -> tuple[Entries, Array]:
+    """The rule for a block of d·K, and the mean of each feature."""
+    if (polynomial := as_polynomial(activation)) is not None:
+        c = polynomial_coefficients(polynomial, q)
+        return lambda a, b, g: _horner(c[:, a], c[:, b], correlation(q[a, None], q[b], g)), c[0]
+    f = as_function(activation)
+    if isinstance(activation, str) and activation in CLOSED_FORMS:
+        form = CLOSED_FORMS[activation]
+        return lambda a, b, g: form(q[a, None], q[b], g), hermite_coefficients(f, q, 1)[0][0]
+    series = _Series(f, q)
+    return series, series.c[0]
+
+
+def _horner(c_rows: Array, c_columns: Array, rho: Array) -> Array:
+    total = np.zeros_like(rho)
+    for left, right in zip(c_rows[::-1], c_columns[::-1], strict=True):
+        total *= rho
+        if left.any():
+            total += left[:, None] * right
+    return total
+
+
+class _Series:
+    """The Hermite series of any function, summed for each pair until its remainder is provably small."""
+
+    def __init__(self, f: Function, q: Array) -> None:
+        self.f, self.q = f, q
+        self.c, self.energy = hermite_coefficients(f, q, _TERMS)
+        energy = np.maximum(self.energy, 1e-300)
+        self.c[(self.c**2 / energy).max(axis=1) < 1e-28] = 0  # an odd or even f lacks every other degree
+        # By Cauchy–Schwarz the degrees past k add at most |ρ|^(k+1) · left[k, a] · left[k, b].
+        self.left = np.sqrt(np.maximum(1 - np.cumsum(self.c**2, axis=0) / energy - 1e-14, 0))
+        check = hermite_coefficients(f, q[:64], 2, panel=0.17)[0]
+        error = (np.abs(check - self.c[:2, :64]) / np.sqrt(energy[:64])).max()
+        if error > 1e-8:
+            message = f"the activation is not smooth away from 0: the kernel is accurate to only about {error:.0e}"
+            warnings.warn(message, stacklevel=5)
+
+    def __call__(self, rows: slice, columns: slice, gram: Array) -> Array:
+        rho = correlation(self.q[rows, None], self.q[columns], gram)
+        block = _horner(self.c[:_DENSE_TERMS, rows], self.c[:_DENSE_TERMS, columns], rho)
+        diagonal = np.arange(len(rho)), np.arange(rows.start, rows.stop)
+        block[diagonal], rho[diagonal] = self.energy[rows], 0
+        bound = self.left[_DENSE_TERMS - 1].max() ** 2 + 1e-300
+        i, b = np.nonzero(np.abs(rho) > (_TOLERANCE / bound) ** (1 / _DENSE_TERMS))
+        r = rho[i, b]
+        power = r**_DENSE_TERMS
+        for first in range(_DENSE_TERMS, _TERMS, 8):
+            if not len(r):
+                return block
+            a, extra = i + rows.start, np.zeros(len(r))
+            for c in self.c[first : first + 8]:
+                if c[rows].any():
+                    extra += c[a] * c[b] * power
+                power *= r
+            block[i, b] += extra
+            more = np.abs(power) * self.left[first + 7, a] * self.left[first + 7, b] > _TOLERANCE
+            i, b, r, power = i[more], b[more], r[more], power[more]
+        block[i, b] = product_moments(self.f, self.q[i + rows.start], self.q[b], r)  # nearly parallel features
+        return block

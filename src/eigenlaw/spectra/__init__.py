@@ -1,0 +1,1 @@
+"""Streaming covariances and their spectra."""

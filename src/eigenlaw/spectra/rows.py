@@ -1,0 +1,39 @@
+"""From a batch of any shape to checked rows."""
+
+from typing import Any
+
+import numpy as np
+
+from eigenlaw.base.arrays import Array, as_array
+from eigenlaw.base.errors import InputError
+
+
+def as_rows(batch: Any, mask: Any = None) -> Array:
+    """The rows (n, D) of a batch (..., D) where `mask` (...) is true."""
+    array = as_array(batch, "the data")
+    if array.ndim < 2 or array.shape[-1] == 0:
+        raise InputError(f"the data must have shape (samples, ..., features), not {array.shape}")
+    if mask is None:
+        return array.reshape(-1, array.shape[-1])
+    keep = as_array(mask, "the mask")
+    if keep.shape != array.shape[:-1]:
+        raise InputError(f"the mask has shape {keep.shape}, but data of shape {array.shape} need {array.shape[:-1]}")
+    if not np.isin(keep, (0, 1)).all():
+        raise InputError("the mask must hold only 0 and 1, or booleans")
+    return array[keep.astype(bool)]
+
+
+def require_finite(rows: Array, rows_before: int) -> None:
+    """Names the first NaN or infinity by its row and column."""
+    if rows.dtype.kind != "f":
+        return
+    with np.errstate(over="ignore", invalid="ignore"):
+        if rows.dtype.itemsize >= 4 and np.isfinite(rows @ np.ones(rows.shape[1], rows.dtype)).all():
+            return  # a sum is finite only if its terms are, and it is much cheaper than a test of each
+    finite = np.isfinite(rows)
+    if not finite.all():
+        row, column = np.argwhere(~finite)[0]
+        raise InputError(
+            f"the data hold {rows[row, column]} at row {rows_before + row}, column {column} (counting from 0); "
+            "remove or mask that row"
+        )

@@ -1,0 +1,17 @@
+"""From a symmetric matrix to its spectrum."""
+
+import numpy as np
+
+from eigenlaw.base.arrays import Array
+from eigenlaw.spectra.spectrum import Spectrum
+
+
+def eigenvalues(matrix: Array, floor: float = 0.0) -> Array:
+    """Descending eigenvalues of a positive semi-definite matrix; those within round-off, or `floor`, of 0 are 0."""
+    values = np.linalg.eigvalsh(matrix)[::-1]
+    round_off = 4 * np.sqrt(len(values)) * np.finfo(np.float64).eps * values[0]
+    return np.where(values > max(floor, round_off, -2 * values[-1]), values, 0.0)
+
+
+def matrix_spectrum(matrix: Array, n_samples: int | None = None) -> Spectrum:
+    return Spectrum(eigenvalues(matrix), n_samples, len(matrix))

@@ -1,0 +1,69 @@
+"""A spectrum and its file."""
+
+import os
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from eigenlaw.base import storage
+from eigenlaw.base.arrays import Array, finite_array, whole_number
+from eigenlaw.base.errors import InputError
+
+_LARGEST_ROUND_OFF = 1e-5  # of the top eigenvalue: what a float32 eigensolver may leave below zero
+_CLIFF = 1e-4  # a fall by this factor from one rank to the next, into ...
+_DUST = 1e-12  # ... values this far below the top, is the end of the rank
+
+
+@dataclass(eq=False)
+class Spectrum:
+    """Eigenvalues of a covariance: float64, descending, with round-off set to zero.
+
+    `n_samples` is the number of rows behind them, and None for an exact spectrum. `dim` is the number of features.
+    `notes` are remarks on the data, which every fit repeats among its warnings.
+    """
+
+    eigenvalues: Array
+    n_samples: int | None = None
+    dim: int | None = None
+    _: KW_ONLY
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        self.eigenvalues = _without_round_off(np.sort(finite_array(self.eigenvalues, "eigenvalues", 1))[::-1])
+        self.notes = tuple(self.notes)
+        self.dim = whole_number(len(self) if self.dim is None else self.dim, "dim", least=len(self))
+        if self.n_samples is not None:
+            self.n_samples = whole_number(self.n_samples, "n_samples")
+
+    def __len__(self) -> int:
+        return len(self.eigenvalues)
+
+    def __repr__(self) -> str:
+        return f"Spectrum({len(self)} eigenvalues, rank={self.rank}, n_samples={self.n_samples}, dim={self.dim})"
+
+    @property
+    def rank(self) -> int:
+        """The number of eigenvalues that are not round-off: the last rank that can be fitted."""
+        return min(int(np.count_nonzero(self.eigenvalues)), self.n_samples or len(self))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the spectrum to exactly `path`, for `eigenlaw.load`."""
+        storage.write(path, self)
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """A saved `Spectrum`; or, for a result of the study, the dicts and lists that hold its spectra and arrays."""
+    return storage.read(path, {"Spectrum": Spectrum})
+
+
+def _without_round_off(descending: Array) -> Array:
+    values = descending.copy()
+    if values[-1] < 0:
+        if -values[-1] > _LARGEST_ROUND_OFF * values[0]:
+            raise InputError(f"a covariance has no negative eigenvalue, but {values[-1]:.3g} is among these")
+        values[values <= -2 * values[-1]] = 0  # round-off reaches about as far above zero as below it
+    cliffs = np.flatnonzero((values[1:] < _CLIFF * values[:-1]) & (values[1:] < _DUST * values[0]))
+    if len(cliffs):
+        values[cliffs[0] + 1 :] = 0
+    return values

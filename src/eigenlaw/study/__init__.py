@@ -1,0 +1,1 @@
+"""The study: its jobs, its figures and their claims."""

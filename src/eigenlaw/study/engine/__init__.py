@@ -1,0 +1,1 @@
+"""Plans jobs, decides which are stale, and runs one."""
