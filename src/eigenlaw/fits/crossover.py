@@ -40,4 +40,4 @@ def crossover(spectrum: Spectrum, *, ranks: Sequence[int] | None = None) -> Cros
     _, best, head, tail = min(fits)
     found = abs(tail - head) >= _LEAST_CHANGE
     warnings = (*spectrum.notes, "a descriptive fit: sampling error and smooth bends are not tested")
-    return Crossover(found, best if found else None, None, head, tail, window, warnings)
+    return Crossover(found, int(best) if found else None, None, head, tail, window, warnings)

@@ -43,7 +43,9 @@ class Sheet:
             if path.suffix == ".csv":
                 write_csv(path, COLUMNS, (row for panel in self.panels for row in panel.rows))
                 continue
-            metadata: Any = {"Creator": version, "CreationDate": None} if path.suffix == ".pdf" else {"Software": version}
+            metadata: Any = (
+                {"Creator": version, "CreationDate": None} if path.suffix == ".pdf" else {"Software": version}
+            )
             with atomic(path) as scratch:
                 self.figure.savefig(scratch, format=path.suffix[1:], dpi=dpi, metadata=metadata)
             self.figure.set_layout_engine("none")  # the layout is slow, and holds for the other formats

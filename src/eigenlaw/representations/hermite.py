@@ -16,7 +16,7 @@ _REACH = 14.0  # standard deviations; the Gaussian weight beyond is under 1e-42
 def polynomial_coefficients(polynomial: Polynomial, variances: Array) -> Array:
     """c_k(q) = E[f(√q z) He_k(z)]/√k! in closed form, (degree + 1, len(variances))."""
     coefficients = np.zeros((len(polynomial.coef), len(variances)))
-    for p, weight in enumerate(polynomial.coef):
+    for p, weight in enumerate(polynomial.coef.astype(float)):
         for k in range(p % 2, p + 1, 2):
             pairings = factorial(p) // (factorial(k) * prod(range(2, p - k + 1, 2)))
             coefficients[k] += weight * pairings * sqrt(factorial(k)) * variances ** (p / 2)

@@ -46,14 +46,24 @@ def embedding_rows(model: Any, ids: Array) -> Array:
 
 
 def stream_activations(
-    model: Any, taps: Mapping[str, Tap], batches: Iterable[Array], skip_positions: int
+    model: Any,
+    taps: Mapping[str, Tap],
+    batches: Iterable[Array],
+    skip_positions: int,
+    limits: Mapping[str, int] | None = None,
 ) -> dict[str, Covariance]:
-    """The covariance at each tap, pooled over all but the first `skip_positions` positions of each sequence."""
+    """The covariance at each tap, pooled over all but the first `skip_positions` positions of each sequence.
+
+    A tap named in `limits` takes only that many rows.
+    """
     covariances: dict[str, Covariance] = defaultdict(Covariance)
 
     def receive(name: str, states: torch.Tensor) -> None:
         # Some architectures flatten batch and position inside the MLP.
-        covariances[name].update(states.reshape(*ids.shape, -1)[:, skip_positions:])
+        rows = states.reshape(*ids.shape, -1)[:, skip_positions:].flatten(0, 1)
+        if limits and name in limits:
+            rows = rows[: max(0, limits[name] - covariances[name].n_samples)]
+        covariances[name].update(rows)
 
     limit = getattr(model.config, "max_position_embeddings", None)
     with torch.inference_mode(), tapped(taps, receive):

@@ -1,0 +1,24 @@
+# Every figure, small, with no download: snakemake --cores 2 --configfile config/quick.yaml
+corpus: {every: 6}
+models: [{name: small}]
+zipf: {vocabulary: 4000, documents: 40}
+random_embedding: {width: 256}
+contexts: {draws: 3}
+training: {vocabulary: 2048, width: 96, layers: 2, length: 64, steps: 300, learning_rate: 0.003}
+extraction: {tokens: 8192, length: 64}
+
+token_zipf:
+  fit: {window: [1, 1000]}
+token_random_embedding:
+  measure: {widths: [96, 384, 1536]}
+context_random:
+  measure: {lengths: [8, 16, 32], wide_projection: 48}
+mlp_depth:
+  measure: {width: 256, depth: 4, samples: 8192}
+  fit: {window: [11, 50]}
+monomials:
+  measure: {width: 500, draws: 3, samples: 16384}
+  fit: {window: [10, 100]}
+activations:
+  measure: {widths: [200, 500], draws: 2, samples: 16384}
+  fit: {window: [10, 100]}

@@ -1,0 +1,24 @@
+"""Finding the figure modules, and what each says about itself."""
+
+import pkgutil
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+
+@dataclass(frozen=True)
+class About:
+    """The words of a figure's section in the report. `slides` are the titles of the slides that it rebuilds."""
+
+    title: str
+    slides: tuple[str, ...]
+    shows: str
+
+
+def figure_ids() -> list[str]:
+    return [module.name for module in pkgutil.iter_modules([str(Path(__file__).with_name("figures"))])]
+
+
+def figure_module(name: str) -> ModuleType:
+    return import_module(f"eigenlaw.study.figures.{name}")

@@ -1,0 +1,56 @@
+"""`python -m eigenlaw.study.engine.run RECIPE`: runs one job and writes its receipt."""
+
+import json
+import resource
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from eigenlaw.base.errors import InputError
+from eigenlaw.base.storage import write_json
+from eigenlaw.data.text import Text
+from eigenlaw.spectra.moments import Moments
+from eigenlaw.spectra.spectrum import Spectrum
+from eigenlaw.study.engine.call import call
+from eigenlaw.study.engine.digests import Digests
+from eigenlaw.study.engine.receipts import read_receipt, receipt_path
+from eigenlaw.study.engine.recipe import Recipe, fingerprint, recipe_code
+
+TYPES: dict[str, Any] = {"Spectrum": Spectrum, "Text": Text, "Moments": Moments}
+
+
+def run(recipe: Recipe) -> float:
+    """Returns the seconds that the job took."""
+    start = time.monotonic()
+    recipe["code"] = recipe_code(recipe["functions"])  # the code may have been edited since the job was planned
+    inputs = {key: read_receipt(key) or {} for key in recipe["inputs"]}
+    recipe["inputs"] = {key: receipt.get("fingerprint") for key, receipt in inputs.items()}
+    receipt_path(recipe["job"]).unlink(missing_ok=True)
+    call(recipe, TYPES)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    seconds = time.monotonic() - start
+    receipt = {
+        "fingerprint": fingerprint(recipe),
+        "inputs": {key: receipt.get("outputs") for key, receipt in inputs.items()},
+        "outputs": {path: Digests().of(path) for path in recipe["outputs"]},
+        "seconds": round(seconds, 2),
+        "peak_memory_mb": round(peak),
+    }
+    write_json(receipt_path(recipe["job"]), receipt, recipe)
+    return seconds
+
+
+def main(order: Path) -> int:
+    recipe = json.loads(order.read_text(encoding="utf-8"))["recipe"]
+    try:
+        seconds = run(recipe)
+    except (InputError, OSError) as error:
+        print(f"{recipe['job']} failed: {error}", file=sys.stderr)
+        return 2
+    print(f"{recipe['job']} took {seconds:.1f} s", file=sys.stderr)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1])))

@@ -1,0 +1,70 @@
+"""The planned jobs, in the terms that Snakemake's rules ask for.
+
+Each job's first input is its *order*: a file with its recipe. For a stale job the order is written anew, so Snakemake
+sees an input newer than the outputs and runs it. For any other job every input is `ancient`, so no clock matters.
+"""
+
+import json
+import os
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from snakemake.io import ancient
+
+from eigenlaw.base.atomic import write_text
+from eigenlaw.study.engine.digests import Digests
+from eigenlaw.study.engine.freshness import Freshness
+from eigenlaw.study.engine.job import Job
+from eigenlaw.study.engine.recipe import Recipes
+
+_STATE = Path(".snakemake/eigenlaw")
+
+
+class Schedule:
+    def __init__(self, jobs: Iterable[Job], forced: Collection[str], *, decides: bool = True) -> None:
+        """`jobs` come after their inputs. A cluster node, which was told what to run, has `decides` false."""
+        self._jobs = list(jobs)
+        self._by_output = {path: job for job in self._jobs for path in job.outputs}
+        digests = Digests(_STATE / "checksums.json")
+        self._recipes = Recipes(digests)
+        freshness = Freshness(self._recipes, digests, forced)
+        self._stale = {job.key for job in self._jobs if decides and freshness.is_stale(job)}
+        digests.save()
+        self._ordered: set[str] = set()
+        self._chain: dict[str, float] = defaultdict(float)
+        for job in reversed(self._jobs):
+            self._chain[job.key] += job.cost.seconds
+            for source in job.inputs:
+                self._chain[source.key] = max(self._chain[source.key], self._chain[job.key])
+
+    def outputs(self, stage: str) -> list[str]:
+        return [path for job in self._jobs if job.stage == stage for path in job.outputs]
+
+    def job(self, output: str) -> Job:
+        if output not in self._by_output:
+            raise LookupError(f"{output} is not part of this study; is its figure selected in the config?")
+        return self._by_output[output]
+
+    def priority(self, job: Job) -> int:
+        """The seconds of the longest chain of jobs that starts here."""
+        return round(self._chain[job.key])
+
+    def inputs(self, job: Job) -> list[str]:
+        paths = [str(self._order(job)), *(path for source in job.inputs for path in source.outputs)]
+        return paths if job.key in self._stale else [ancient(path) for path in paths]
+
+    def _order(self, job: Job) -> Path:
+        path = _STATE / job.stage / f"{job.name}.{self._recipes.fingerprint(job)[:16]}.json"
+        stale = job.key in self._stale
+        if job.key not in self._ordered and (stale or not path.exists() or not path.stat().st_size):
+            # The time changes the checksum, which Snakemake consults before it believes a newer clock.
+            write_text(path, json.dumps({"recipe": self._recipes.of(job), "ordered": time.time_ns()}))
+            earlier = path.stat().st_mtime - 2
+            for output in map(Path, job.outputs if stale else ()):
+                for dated in (output, output / ".snakemake_timestamp"):
+                    if dated.exists() and dated.stat().st_mtime > earlier:  # from a clock that ran ahead
+                        os.utime(dated, (earlier, earlier))
+        self._ordered.add(job.key)
+        return path

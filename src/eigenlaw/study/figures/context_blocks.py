@@ -1,0 +1,110 @@
+"""The blocks of the context covariance."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from eigenlaw.base.arrays import Array
+from eigenlaw.data.zipf import ZipfSource
+from eigenlaw.plots.sheet import Sheet
+from eigenlaw.plots.style import INK, colour
+from eigenlaw.representations.contexts import block_coupling
+from eigenlaw.study import schema
+from eigenlaw.study.catalogue import About
+from eigenlaw.study.claims import Claim, at_least, at_most, within_factor
+from eigenlaw.study.engine.job import Results, Settings, Study
+from eigenlaw.study.fit_table import Estimate, FitTable
+from eigenlaw.study.limits import require
+from eigenlaw.study.stages.contexts import context, project, real_contexts
+from eigenlaw.study.stages.embeddings import random_embedding
+from eigenlaw.study.stages.texts import subjects, zipf_source, zipf_text
+
+ABOUT = About(
+    title="Off-diagonal blocks measure dependence between tokens",
+    slides=("Context covariance exposes token dependence",),
+    shows="Each cell is the size of one block, ‖Γ_ab‖ / √(‖Γ_aa‖ ‖Γ_bb‖) in the Frobenius norm. Independent and "
+    "shuffled tokens leave only sampling noise. The dependent Zipf text has a closed form, which tests the "
+    "computation. In real text the dependence falls quickly over the first lags and then slowly. Bands span the draws "
+    "of the projection.",
+)
+SCHEMA = schema.entry(claims={"lecture_factor": schema.FACTOR, "noise_factor": schema.FACTOR})
+LECTURE_RANDOM, LECTURE_TRAINED = 0.090, 0.184
+TITLES = {
+    "real": "Real text",
+    "shuffled": "Shuffled text",
+    "independent": "Independent Zipf",
+    "dependent": "Dependent Zipf",
+}
+
+
+def needs(study: Study, measure: Settings) -> Results:
+    length = study.config["contexts"]["length"]
+    require(length < study.config["zipf"]["length"], "contexts.length", "must be less than zipf.length")
+    texts = {"real": real_contexts(study, None), "shuffled": real_contexts(study, None, draws=1, shuffle=True)}
+    for name in ("independent", "dependent"):
+        text = zipf_text(study, dependent=name == "dependent")
+        texts[name] = [context(study, text, random_embedding(study, text))]
+    same = {key: texts["dependent"][0].arguments[key] for key in ("table", "length", "dim", "rng")}
+    return {
+        "texts": texts,
+        "trained": {subject.name: real_contexts(study, subject) for subject in subjects(study)},
+        "closed_form": study.job(
+            "spectra", "context_closed_form", closed_form, source=zipf_source(study, True), **same
+        ),
+    }
+
+
+def closed_form(source: Settings, table: Array, length: int, dim: int, rng: np.random.Generator) -> Array:
+    return block_coupling(ZipfSource(**source).context_covariance(project(table, dim, rng), length), length)
+
+
+def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+    """No exponent is fitted here."""
+
+
+def _by_lag(coupling: Array) -> Array:
+    return np.array([np.diagonal(coupling, lag).mean() for lag in range(1, len(coupling))])
+
+
+def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(6)
+    floor = min(draws[0]["noise"] for draws in results["texts"].values()) / 2
+    for name, draws in results["texts"].items():
+        panel = sheet.panel(TITLES[name], "position b", "position a", log="")
+        panel.heatmap("relative size of Γ_ab", draws[0]["coupling"], (floor, 1))
+    lags = np.arange(1, len(results["closed_form"]))
+    panel = sheet.panel("By lag, random embedding", "lag", "relative size", log="y")
+    for name, draws in results["texts"].items():
+        panel.draws(TITLES[name], lags, [_by_lag(each["coupling"]) for each in draws], colour(name))
+    exact = _by_lag(results["closed_form"])
+    panel.line("closed form", lags[exact > floor], exact[exact > floor], INK, ":")
+    panel = sheet.panel("By lag, real text", "lag", "relative size")
+    for name, draws in ({"random": results["texts"]["real"]} | results["trained"]).items():
+        profiles = np.array([_by_lag(each["coupling"]) for each in draws])
+        panel.draws(f"{name}: {np.median(profiles[:, 0]):.3f} at lag 1", lags, profiles, colour(name))
+
+
+def _lag_one(draws: list[Results]) -> Estimate:
+    return Estimate.of(_by_lag(each["coupling"])[0] for each in draws)
+
+
+def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+    texts, noise_factor = results["texts"], criteria["noise_factor"]
+    for name in ("independent", "shuffled"):
+        largest = np.triu(texts[name][0]["coupling"], 1).max() / texts[name][0]["noise"]
+        statement = f"Off-diagonal blocks vanish for {name} tokens (the largest, in units of sampling noise)."
+        yield at_most(f"vanish.{name}", statement, largest, noise_factor)
+    dependent = texts["dependent"][0]
+    error = np.abs(dependent["coupling"] - results["closed_form"]).max() / dependent["noise"]
+    statement = "The dependent Zipf text matches its closed form (largest gap, in units of sampling noise)."
+    yield at_most("closed_form", statement, error, noise_factor)
+    random = _lag_one(texts["real"])
+    statement = "Neighbouring tokens of real text are dependent (lag 1, in units of sampling noise)."
+    yield at_least("dependent", statement, random.value / texts["real"][0]["noise"], noise_factor)
+    statement = "The lag-1 block of a random embedding has the lecture's size."
+    yield within_factor("lecture.random", statement, random, LECTURE_RANDOM, criteria["lecture_factor"])
+    for name, draws in results["trained"].items():
+        statement = f"The lag-1 block of {name}'s embedding has the lecture's size."
+        yield within_factor(f"lecture.{name}", statement, _lag_one(draws), LECTURE_TRAINED, criteria["lecture_factor"])
+        statement = f"Training strengthens the lag-1 block ({name}, against the largest draw of the random embedding)."
+        yield at_least(f"stronger.{name}", statement, _lag_one(draws), random.high)

@@ -1,0 +1,36 @@
+"""Kinds of claim that several figures make."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from eigenlaw.base.arrays import Array
+from eigenlaw.spectra.spectrum import Spectrum
+from eigenlaw.study.claims import Claim, at_least, at_most, within
+from eigenlaw.study.fit_table import FitTable
+
+
+def lecture_exponent(id: str, what: str, fits: FitTable, name: str, expected: float, tolerance: float) -> Claim:
+    statement = f"{what} has the lecture's exponent ({fits.ranks(name)})."
+    return within(id, statement, fits.estimate(name), expected, tolerance)
+
+
+def two_regimes(id: str, what: str, fits: FitTable, name: str) -> Claim:
+    statement = f"{what} has more than one regime ({fits.ranks(name, 'crossover_found')}; share of draws that do)."
+    return at_least(id, statement, np.mean(fits.values(name, "crossover_found")), 0.6)
+
+
+def largest_factor(ratios: Array) -> float:
+    """How far from 1 the worst ratio is, as a factor of at least 1."""
+    return float(np.exp(np.abs(np.log(ratios)).max()))
+
+
+def sampling_agrees(exact: dict[str, Spectrum], sampled: dict[str, Spectrum], tolerance: float) -> Iterator[Claim]:
+    for name, spectrum in sampled.items():
+        top = min(100, spectrum.rank, exact[name].rank)
+        error = np.median(np.abs(spectrum.eigenvalues[:top] / exact[name].eigenvalues[:top] - 1))
+        statement = (
+            f"For {name}, {spectrum.n_samples:,} sampled rows reproduce the exact kernel "
+            f"(median relative error of ranks 1–{top})."
+        )
+        yield at_most(f"sampled.{name}", statement, error, tolerance)

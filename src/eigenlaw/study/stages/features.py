@@ -1,0 +1,86 @@
+"""Gaussian inputs, frozen random weights, and the spectra of their kernels."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from eigenlaw.base.arrays import Array
+from eigenlaw.base.progress import progress
+from eigenlaw.data.gaussian import gaussian_batches, power_law
+from eigenlaw.representations.activations import as_function
+from eigenlaw.representations.kernels import kernel_from_gram, preactivation_gram
+from eigenlaw.spectra.covariance import Covariance
+from eigenlaw.spectra.solve import matrix_spectrum
+from eigenlaw.spectra.spectrum import Spectrum
+from eigenlaw.study.engine.job import Cost, Job, Settings, Study
+
+
+def gaussian_input(study: Study, dim: int) -> Job:
+    """The population spectrum, which defines the input: rows are drawn where they are used."""
+    return study.job("data", f"gaussian_v{dim}", input_spectrum, dim=dim, alpha=study.config["gaussian"]["alpha"])
+
+
+def input_dim(study: Study, width: int) -> int:
+    return max(1, round(study.config["random_features"]["inputs_per_feature"] * width))
+
+
+def feature_weights(study: Study, width: int, draw: int) -> Job:
+    dim = input_dim(study, width)
+    cost = Cost(1, 300 + 8e-6 * dim * width)
+    return study.job("representations", f"weights_d{width}_draw{draw}", draw_weights, cost=cost, dim=dim, width=width)
+
+
+def kernels(study: Study, family: str, activations: Sequence[str], width: int, draws: int) -> list[Job]:
+    """One job for each draw of W, holding a spectrum for each activation."""
+    dim = input_dim(study, width)
+    return [
+        study.job(
+            "spectra",
+            f"{family}_d{width}_draw{draw}",
+            kernel_spectra,
+            cost=Cost(1 + len(activations) * (width / 2000) ** 3, 300 + 1e-6 * width * (20 * dim + 32 * width)),
+            inputs=gaussian_input(study, dim),
+            weights=feature_weights(study, width, draw),
+            activations=list(activations),
+        )
+        for draw in range(draws)
+    ]
+
+
+def sampled_kernels(study: Study, family: str, width: int, settings: Settings) -> Job:
+    """The first draw's spectra again, estimated from `samples` rows for each of `sampled`."""
+    return study.job(
+        "spectra",
+        f"{family}_d{width}_sampled",
+        sampled_spectra,
+        cost=Cost(15, 600 + 1e-6 * width**2 * (40 + 8 * len(settings["sampled"]))),
+        inputs=gaussian_input(study, input_dim(study, width)),
+        weights=feature_weights(study, width, 0),
+        activations=settings["sampled"],
+        samples=settings["samples"],
+    )
+
+
+def input_spectrum(dim: int, alpha: float) -> Spectrum:
+    return Spectrum(power_law(dim, alpha))
+
+
+def draw_weights(dim: int, width: int, rng: np.random.Generator) -> Array:
+    return rng.standard_normal((dim, width), dtype=np.float32)
+
+
+def kernel_spectra(inputs: Spectrum, weights: Array, activations: list[str]) -> dict[str, Spectrum]:
+    gram = preactivation_gram(inputs.eigenvalues, weights)
+    return {name: matrix_spectrum(kernel_from_gram(gram, name)) for name in progress(activations, "kernels")}
+
+
+def sampled_spectra(
+    inputs: Spectrum, weights: Array, activations: list[str], samples: int, rng: np.random.Generator
+) -> dict[str, Any]:
+    moments = {name: Covariance(center=False) for name in activations}
+    for batch in progress(gaussian_batches(inputs.eigenvalues, samples, rng), "sampling", -(-samples // 4096)):
+        preactivations = batch @ weights
+        for name, moment in moments.items():
+            moment.update((as_function(name)(preactivations) / np.sqrt(weights.shape[1])).astype(np.float32))
+    return {name: moment.spectrum() for name, moment in moments.items()}

@@ -1,0 +1,59 @@
+"""Reads and checks the config, plans the jobs, and defines the rule that all others are made from."""
+
+import shlex
+import sys
+from pathlib import Path
+
+from snakemake.exceptions import WorkflowError
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+ROOT = Path(workflow.main_snakefile).resolve().parent
+
+# A checkout runs its own source, whichever eigenlaw is installed.
+SOURCE = ""
+if (ROOT / "src" / "eigenlaw").is_dir():
+    sys.path.insert(0, str(ROOT / "src"))
+    SOURCE = f"PYTHONPATH={shlex.quote(str(ROOT / 'src'))} "
+PYTHON = f"{SOURCE}RAYON_NUM_THREADS=$OMP_NUM_THREADS {shlex.quote(sys.executable)} -P"
+
+from eigenlaw.base.errors import InputError
+from eigenlaw.study.catalogue import figure_module
+from eigenlaw.study.config import checked
+from eigenlaw.study.engine.schedule import Schedule
+from eigenlaw.study.plan import plan
+
+
+configfile: ROOT / "config" / "config.yaml"
+
+
+# `--forcerun` takes a stage, the rule that does its work, or a file.
+STAGE_OF = {"data_set": "data", "representation": "representations", "spectrum": "spectra", "fit": "fits", "figure": "figures"}
+forced = [STAGE_OF.get(name, name) for name in map(str, workflow.dag_settings.forcerun if workflow.dag_settings else [])]
+try:
+    settings = checked(config, ROOT / "workflow" / "schemas" / "config.schema.yaml")
+    schedule = Schedule(plan(settings), forced, decides=workflow.is_main_process)
+except InputError as error:
+    raise WorkflowError(str(error)) from None
+
+
+wildcard_constraints:
+    name=r"[^/]+",
+
+
+def planned(pattern):
+    """What a rule needs to know about the job that writes `pattern`, as functions of its wildcards."""
+
+    def job(wildcards):
+        return schedule.job(pattern.format(**wildcards))
+
+    return {
+        "inputs": lambda wildcards: schedule.inputs(job(wildcards)),
+        "threads": lambda wildcards: job(wildcards).cost.threads,
+        "mem_mb": lambda wildcards: round(job(wildcards).cost.memory_mb),
+        "priority": lambda wildcards: schedule.priority(job(wildcards)),
+    }
+
+
+RUN = "{PYTHON} -m eigenlaw.study.engine.run {input[0]:q} 2>&1 | tee {log:q} >&2"
