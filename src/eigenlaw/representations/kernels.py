@@ -53,6 +53,7 @@ def kernel_from_gram(gram: Array, activation: Activation, *, center: bool = Fals
         block = entries(rows, columns, gram[rows, columns])
         if center:
             block -= mean[rows, None] * mean[columns]
+        block[:, start:] = (block[:, start:] + block[:, start:].T) / 2  # symmetric to the last bit
         kernel[rows, columns] = block / d
         kernel[columns, rows] = block.T / d
     return kernel

@@ -1,0 +1,28 @@
+# `make` runs the study and `make test` the tests, each in a pinned environment that it creates first.
+PYTHON ?= python3
+CORES ?= all
+ARGS ?=
+BIN := .venv/bin
+
+.PHONY: study quick test lint environment
+
+study: environment
+	$(BIN)/snakemake --cores $(CORES) $(ARGS)
+
+quick: environment
+	$(BIN)/snakemake --cores $(CORES) $(ARGS) --configfile config/quick.yaml
+
+test: environment
+	$(BIN)/pytest --numprocesses 2 $(ARGS)
+
+lint: environment
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+environment: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@

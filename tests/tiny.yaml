@@ -1,0 +1,30 @@
+# The smallest study that still runs every job. Its numbers mean little.
+corpus: {every: 30}
+models: [{name: small}]
+zipf: {vocabulary: 500, documents: 20, length: 5000}
+random_embedding: {width: 64}
+contexts: {length: 8, projection: 16, draws: 1}
+training: {vocabulary: 400, width: 48, layers: 2, heads: 2, length: 32, steps: 40, learning_rate: 0.005, held_out_sequences: 16}
+extraction: {tokens: 2048, length: 32}
+
+token_zipf:
+  fit: {window: [1, 200]}
+token_random_embedding:
+  measure: {widths: [32, 512]}
+  fit: {window: [1, 10]}
+context_random:
+  measure: {lengths: [4, 8], wide_projection: 24}
+  fit: {window: [10, 60]}
+context_trained:
+  fit: {window: [10, 60]}
+transformer_sites:
+  fit: {first: 3, least_last: 20}
+mlp_depth:
+  measure: {activations: [relu], width: 64, depth: 2, samples: 2048, draws: 1}
+  fit: {window: [3, 20]}
+monomials:
+  measure: {degrees: [1, 2], width: 128, draws: 1, samples: 8192}
+  fit: {window: [5, 40]}
+activations:
+  measure: {names: [relu, tanh], widths: [64, 128], draws: 1, samples: 8192}
+  fit: {window: [5, 40]}

@@ -1,0 +1,93 @@
+import os
+import shutil
+import time
+
+from numpy.testing import assert_allclose
+
+SUMMARIES = {"fits/table", "report/claims", "report/page"}
+
+
+def figure_jobs(*names):
+    return {f"{stage}/{name}" for name in names for stage in ("fits", "figures")}
+
+
+def test_nothing_reruns_after_touch_comments_or_a_lost_snakemake_folder(checkout):
+    assert "Nothing to be done" in checkout.snakemake().stdout
+    for file in sorted(checkout.root.rglob("*"), reverse=True):
+        file.touch()
+    checkout.edit("src/eigenlaw/spectra/solve.py", "    values = ", "    # a remark\n    values = ")
+    checkout.edit("src/eigenlaw/data/zipf.py", "A stationary chain", "A chain")
+    checkout.edit("config/config.yaml", "seed: 0", "seed: 0  # a remark")
+    assert checkout.planned() == set()
+    shutil.rmtree(checkout.root / ".snakemake")
+    assert checkout.planned() == set()
+
+
+def test_a_setting_reruns_what_depends_on_it(checkout):
+    assert checkout.planned(overlay={"token_zipf": {"claims": {"lecture": 0.2}}}) == {"report/claims", "report/page"}
+    assert (
+        checkout.planned(overlay={"token_zipf": {"fit": {"window": [2, 99]}}}) == figure_jobs("token_zipf") | SUMMARIES
+    )
+    assert checkout.planned() == set(), "a dry run must leave no trace"
+    before = checkout.numbers("results/spectra/context_random_embedding_zipf_dependent_L8_m16_draw0.npz")
+    overlay = {"zipf": {"persistence": 0.5}}
+    assert checkout.run(overlay=overlay) == figure_jobs("context_blocks") | SUMMARIES | {
+        "data/zipf_dependent",
+        "representations/random_embedding_zipf_dependent",
+        "spectra/context_random_embedding_zipf_dependent_L8_m16_draw0",
+        "spectra/context_closed_form",
+    }
+    assert checkout.numbers("results/spectra/context_random_embedding_zipf_dependent_L8_m16_draw0.npz")[0] < before[0]
+    assert checkout.planned(overlay=overlay) == set()
+
+
+def test_two_settings_that_swap_values(checkout):
+    assert "data/zipf_independent" in checkout.planned(overlay={"zipf": {"documents": 5000, "length": 20}})
+
+
+def test_restyling_reruns_no_model_and_no_fit(checkout):
+    checkout.edit("src/eigenlaw/study/figures/transformer_sites.py", 'marker="D"', 'marker="s"')
+    assert checkout.run() == {"figures/transformer_sites", "report/page"}
+    checkout.edit("src/eigenlaw/plots/style.py", "#0173b2", "#0173b3")
+    assert {job.split("/")[0] for job in checkout.planned()} == {"figures", "report"}
+
+
+def test_an_imported_function_reruns_its_users_even_without_the_snakemake_folder(checkout):
+    checkout.edit("src/eigenlaw/representations/contexts.py", "(2 * (n - 1))", "(2 * n)")
+    planned = checkout.planned()
+    contexts = {f"spectra/{file.stem}" for file in checkout.root.glob("results/spectra/context_*_draw*")}
+    assert {job for job in planned if not job.startswith(("fits", "figures", "report"))} == contexts
+    assert figure_jobs("context_random") <= planned
+    assert figure_jobs("monomials").isdisjoint(planned)
+    shutil.rmtree(checkout.root / ".snakemake")
+    assert checkout.planned() == planned
+
+
+def test_a_setting_changed_without_the_snakemake_folder_and_with_outputs_from_the_future(checkout):
+    shutil.rmtree(checkout.root / ".snakemake")
+    for file in checkout.root.glob("results/**/*"):
+        os.utime(file, (time.time() + 9999,) * 2)
+    assert "representations/train_small" in checkout.planned(overlay={"training": {"steps": 41}})
+
+
+def test_a_result_left_behind_by_a_partial_run_is_caught_up(checkout):
+    overlay = {"token_zipf": {"fit": {"window": [2, 99]}}}
+    assert checkout.run("results/fits/token_zipf.json", overlay=overlay) == {"fits/token_zipf"}
+    assert checkout.planned(overlay=overlay) == {"figures/token_zipf"} | SUMMARIES
+
+
+def test_one_stage_reruns_alone(checkout):
+    data = {f"data/{file.stem}" for file in checkout.root.glob("results/data/*")}
+    assert checkout.run("data", "--forcerun", "data") == data
+    assert checkout.planned() == set(), "the same bytes came out, so nothing after them is stale"
+
+
+def test_one_figure_builds_only_what_it_needs_and_cores_do_not_matter(checkout, built):
+    shutil.rmtree(checkout.root / "results")
+    ran = checkout.run("results/figures/log_correction.png", cores=1)
+    spectra = {"spectra/monomials_d128_draw0", "spectra/log_correction"}
+    assert ran == {"data/gaussian_v256", "representations/weights_d128_draw0"} | spectra | figure_jobs("log_correction")
+    path = "results/spectra/monomials_d128_draw0.npz"
+    assert_allclose(checkout.numbers(path), built.numbers(path), rtol=1e-9)
+    checkout.run(path, overlay={"seed": 1})
+    assert abs(checkout.numbers(path)[0] / built.numbers(path)[0] - 1) > 1e-3
