@@ -23,7 +23,7 @@ training:
   steps: 600
   learning_rate: 0.002
   held_out_sequences: 64
-extraction: {tokens: 32768, length: 256, skip_positions: 1}
+extraction: {tokens: 32768, length: 256, skip_positions: 1, shards: 1}
 
 # One entry for each figure, in the lecture's order. `measure` reruns jobs, `fit` only fits, `claims` only verdicts.
 token_zipf:
@@ -64,3 +64,8 @@ activations:
   claims: {exponent: 0.25, sampling: 0.05}
 log_correction:
   claims: {digits: 0.0005, rank_factor: 1.05, shift: 0.05}
+estimator_accuracy:
+  measure: {dim: 256, ratios: [0.5, 2, 10], alphas: [0.5, 1.0, 1.5], draws: 39, window: [11, 64]}
+  claims: {bias: 0.02, coverage: 0.9, false_crossovers: 0.07}
+regimes:
+  claims: {share: 0.5}

@@ -22,3 +22,5 @@ monomials:
 activations:
   measure: {widths: [200, 500], draws: 2, samples: 16384}
   fit: {window: [10, 100]}
+estimator_accuracy:
+  measure: {dim: 128, draws: 9, window: [6, 32]}

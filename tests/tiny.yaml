@@ -28,3 +28,5 @@ monomials:
 activations:
   measure: {names: [relu, tanh], widths: [64, 128], draws: 1, samples: 8192}
   fit: {window: [5, 40]}
+estimator_accuracy:
+  measure: {dim: 64, ratios: [1, 4], draws: 2, window: [4, 16]}

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from eigenlaw.fits.crossover import crossover
+    from eigenlaw.fits.dimensions import effective_dimensions
     from eigenlaw.fits.exponent import fit
     from eigenlaw.plots.single import plot
     from eigenlaw.representations.contexts import context_covariance
@@ -21,6 +22,7 @@ __all__ = [
     "Spectrum",
     "context_covariance",
     "crossover",
+    "effective_dimensions",
     "feature_kernel",
     "fit",
     "load",
@@ -35,6 +37,7 @@ _HOMES = {
     "Spectrum": "spectra.spectrum",
     "context_covariance": "representations.contexts",
     "crossover": "fits.crossover",
+    "effective_dimensions": "fits.dimensions",
     "feature_kernel": "representations.kernels",
     "fit": "fits.exponent",
     "load": "spectra.spectrum",

@@ -68,4 +68,5 @@ properties:
     properties:
       tokens: {type: integer, minimum: 256}
       length: *two
+      shards: *count
       skip_positions: {type: integer, minimum: 0}

@@ -67,6 +67,8 @@ def _encode(node: Any, arrays: dict[str, Any]) -> Any:
         key = f"array_{len(arrays)}"
         arrays[key] = node
         return {"array": key}
+    if hasattr(node, "stored"):  # an object that puts off work, or packs itself
+        node = node.stored()
     if dataclasses.is_dataclass(node):
         fields = {field.name: _encode(getattr(node, field.name), arrays) for field in dataclasses.fields(node)}
         return {"type": type(node).__name__, "fields": fields}

@@ -1,20 +1,37 @@
-"""The crossover between two power-law regimes."""
+"""One power-law regime, several, a smooth bend, or no power law at all."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
-from eigenlaw.base.arrays import log_spaced
-from eigenlaw.fits.window import Window, as_spectrum, choose_window, log_points
+from eigenlaw.base.arrays import Array
+from eigenlaw.fits.breaks import Broken, one_break, smooth_bends, two_breaks
+from eigenlaw.fits.inversion import invert
+from eigenlaw.fits.shapes import Evidence, Shape
+from eigenlaw.fits.slopes import slope
+from eigenlaw.fits.white import WHITE, white_noise_bound
+from eigenlaw.fits.window import Window, as_spectrum, choose_window
 from eigenlaw.spectra.spectrum import Spectrum
 
-_LEAST_CHANGE = 0.2
+Verdict = Literal["one regime", "two regimes", "three regimes", "smooth bend", "no power law"]
+
+LEAST_RANKS = 12
+_LEVEL = 0.04
+_LEAST_CHANGE = 0.1  # of α; a smaller one is not called a new regime, however certain
+_MARGIN = 2.0  # in deviance, by which a break must beat every smooth bend
+_ROUGHEST = 0.2
 
 
 @dataclass(frozen=True)
 class Crossover:
-    """A continuous broken power law over `ranks`, with exponent `alpha_head` up to `rank` and `alpha_tail` after."""
+    """What the spectrum does over the window `ranks`.
+
+    `breaks` and their 95% `break_intervals` separate the regimes, whose exponents are `alphas`. If `found`, `rank` is
+    the break with the largest change, from `alpha_head` to `alpha_tail`. Otherwise it is None, and those two are equal
+    or, for a bend, describe its ends. `p_value` tests one power law against a broken one.
+    """
 
     found: bool
     rank: int | None
@@ -23,21 +40,96 @@ class Crossover:
     alpha_tail: float
     ranks: Window
     warnings: tuple[str, ...]
+    verdict: Verdict = "one regime"
+    p_value: float = 1.0
+    breaks: tuple[int, ...] = ()
+    break_intervals: tuple[Window, ...] = ()
+    alphas: tuple[float, ...] = ()
 
 
 def crossover(spectrum: Spectrum, *, ranks: Sequence[int] | None = None) -> Crossover:
-    """The best continuous broken power law under weights 1/j. It is `found` if the exponents differ by 0.2 or more."""
+    """Tests the population spectrum for changes of exponent, so that the sampling edge is not taken for one.
+
+    By default the window runs from below any leading outliers to half the rank, and no further than n/4.
+    """
     spectrum = as_spectrum(spectrum)
-    window = choose_window(spectrum, (1, spectrum.rank // 2) if ranks is None else ranks, least=8)
-    x, y = log_points(spectrum.eigenvalues, window)
-    root = np.exp(-x / 2)
-    fits = []
-    for rank in log_spaced(window[0] + 2, window[1] - 2, 300):
-        offset = x - np.log(rank)
-        design = np.column_stack([np.ones_like(x), -np.minimum(offset, 0), -np.maximum(offset, 0)]) * root[:, None]
-        coefficients = np.linalg.lstsq(design, y * root)[0]
-        fits.append((np.sum((design @ coefficients - y * root) ** 2), int(rank), *map(float, coefficients[1:])))
-    _, best, head, tail = min(fits)
-    found = abs(tail - head) >= _LEAST_CHANGE
-    warnings = (*spectrum.notes, "a descriptive fit: sampling error and smooth bends are not tested")
-    return Crossover(found, int(best) if found else None, None, head, tail, window, warnings)
+    warnings = [*spectrum.notes]
+    if ranks is None and spectrum.rank >= LEAST_RANKS:
+        last = max(2 * LEAST_RANKS, min(spectrum.rank // 2, (spectrum.n_samples or 2 * spectrum.rank) // 4))
+        last = min(last, spectrum.rank)
+        outliers = _outliers(spectrum.eigenvalues[:last])
+        ranks = (outliers + 1, last)
+        if outliers:
+            warnings.append(
+                f"the top {outliers} of the eigenvalues stand apart, and the crossover test leaves them out"
+            )
+    window = choose_window(spectrum, ranks, least=LEAST_RANKS)
+    if white_noise_bound(spectrum, max(10, window[0] - 1)) is not None:
+        return Crossover(False, None, None, 0.0, 0.0, window, (*warnings, WHITE), "no power law", alphas=(0.0,))
+    if spectrum.n_samples is None:
+        evidence = Evidence.exact(spectrum.eigenvalues, window)
+    else:
+        evidence = Evidence.sampled(invert(spectrum), window)
+        warnings += invert(spectrum).warnings
+    line = evidence.fit(evidence.x)
+    one = one_break(evidence, line)
+    verdict, law, remark = _choose(evidence, Broken(line), one)
+    alphas, largest = law.alphas, int(np.argmax(np.abs(np.diff(law.alphas)))) if law.ranks else 0
+    found = verdict in ("two regimes", "three regimes")
+    return Crossover(
+        found,
+        law.ranks[largest] if found else None,
+        law.intervals[largest] if found else None,
+        alphas[largest],
+        alphas[min(largest + 1, len(alphas) - 1)],
+        window,
+        (*warnings, *([remark] if remark else [])),
+        verdict,
+        one.p_value,
+        law.ranks if found else (),
+        law.intervals if found else (),
+        alphas,
+    )
+
+
+def _choose(evidence: Evidence, line: Broken, one: Broken) -> tuple[Verdict, Broken, str]:
+    """The verdict, the broken law that describes it, and a remark."""
+    if max(map(abs, one.alphas)) < 0.03:
+        return "no power law", line, "no power law: the spectrum is flat"
+    two, bends = two_breaks(evidence, one), smooth_bends(evidence, 1)
+    name = min(bends, key=lambda name: bends[name].deviance)
+    best = min([one.shape, bends[name], *([two.shape] if two else [])], key=lambda shape: shape.deviance)
+    exponential = evidence.fit(evidence.binned(np.arange(evidence.first, evidence.last + 1.0) / evidence.last))
+    if exponential.deviance < min(best.deviance + 10, line.shape.deviance - 10):
+        return "no power law", one, "no power law: the eigenvalues fall exponentially"
+    if evidence.amplitude(best) > _ROUGHEST:
+        return "no power law", line, "no power law: the spectrum has steps that no broken or bent line follows"
+    if two is not None and _is_real(two) and line.shape.deviance - two.shape.deviance > 20:
+        rivals = bends | smooth_bends(evidence, 2)
+        rival = min(rivals, key=lambda name: rivals[name].deviance + 3 * _MARGIN * (name not in bends))
+        if _beats(two, rivals[rival], 3 * _MARGIN):
+            return "three regimes", two, ""
+        if not _beats(one, rivals[rival], 0):
+            return "smooth bend", one, f"a smooth bend ({rival}) fits as well as any break"
+    if not _is_real(one):
+        return "one regime", line, ""
+    if not _beats(one, bends[name], _MARGIN):
+        return "smooth bend", one, f"a smooth bend ({name}) fits as well as a break at rank {one.ranks[0]}"
+    return "two regimes", one, "the tail is flat: a noise floor, not a power law" if abs(one.alphas[-1]) < 0.05 else ""
+
+
+def _is_real(law: Broken) -> bool:
+    return law.p_value <= _LEVEL and bool(np.abs(np.diff(law.alphas)).min() >= _LEAST_CHANGE)
+
+
+def _beats(law: Broken, rival: Shape, margin: float) -> bool:
+    return law.shape.deviance + margin <= rival.deviance
+
+
+def _outliers(values: Array) -> int:
+    """The last of the first five ranks that lies 2.5 times above where the ranks after it point."""
+    for j in range(min(5, len(values) - LEAST_RANKS), 0, -1):
+        alpha = slope(values, (j + 1, min(4 * j + 4, len(values))))
+        if values[j - 1] > 2.5 * values[j] * ((j + 1) / j) ** alpha:
+            return j
+    return 0

@@ -1,31 +1,86 @@
 """The exponent α of λ_j ~ j^-α."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
+import numpy as np
+
+from eigenlaw.base.arrays import Array, whole_number
 from eigenlaw.base.errors import InputError
-from eigenlaw.fits.slopes import slope
-from eigenlaw.fits.window import Window, as_spectrum, choose_window
+from eigenlaw.fits.inversion import invert
+from eigenlaw.fits.slopes import slope, slope_weights
+from eigenlaw.fits.white import WHITE, white_noise_bound
+from eigenlaw.fits.window import Window, as_spectrum, choose_window, log_points, nearby_windows
 from eigenlaw.spectra.spectrum import Spectrum
 
-METHODS = ("ols", "weighted")
+METHODS = ("ols", "weighted", "corrected")
 
 
 @dataclass(frozen=True)
 class Fit:
-    """An exponent over the window `ranks`. `interval` is None where the method gives none."""
+    """An exponent over the window `ranks`, with a 95% `interval` for sampling error if the method is "corrected".
+
+    `other_windows` holds α by the same method over nearby windows. If those differ by much more than the interval,
+    the spectrum bends and α describes this window only.
+    """
 
     alpha: float
     interval: tuple[float, float] | None
     ranks: Window
     method: str
     warnings: tuple[str, ...]
+    other_windows: Mapping[Window, float] = field(default_factory=dict)
+    degree: int = 1
 
 
-def fit(spectrum: Spectrum, *, ranks: Sequence[int] | None = None, method: str | None = None) -> Fit:
-    """The log-log slope over `ranks` = (first, last): plain (`"ols"`) or with weights 1/j (`"weighted"`)."""
-    spectrum, method = as_spectrum(spectrum), method or "ols"
+def fit(spectrum: Spectrum, *, ranks: Sequence[int] | None = None, method: str | None = None, degree: int = 1) -> Fit:
+    """The log-log slope over `ranks` = (first, last).
+
+    `"corrected"`, the default when `n_samples` is known, estimates the plain slope that the population spectrum has
+    there. `"ols"` and `"weighted"` (weights 1/j) fit the eigenvalues as they are. With `degree` = p the law is the
+    theorem's, (log^{p−1}(j + 1) / j)^α.
+    """
+    spectrum, degree = as_spectrum(spectrum), whole_number(degree, "degree")
+    method = method or ("ols" if spectrum.n_samples is None else "corrected")
     if method not in METHODS:
         raise InputError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
+    if method == "corrected" and spectrum.n_samples is None:
+        raise InputError("the corrected fit needs the number of samples; an exact spectrum takes 'ols' or 'weighted'")
     window = choose_window(spectrum, ranks, least=3)
-    return Fit(slope(spectrum.eigenvalues, window, method == "weighted"), None, window, method, spectrum.notes)
+    others, warnings = nearby_windows(window, spectrum.rank), [*spectrum.notes]
+    weights = {each: slope_weights(each, method == "weighted", degree) for each in [window, *others]}
+    white, interval, values = white_noise_bound(spectrum, window[0] - 1), None, spectrum.eigenvalues
+    if white is not None:
+        warnings.append(WHITE)
+    if method != "corrected":
+        alphas = {each: float(c @ log_points(values / values[0], each)[1]) for each, c in weights.items()}
+        if spectrum.n_samples is not None and spectrum.n_samples < 10 * max(spectrum.dim or 0, 10 * window[1]):
+            warnings.append(f"sampling bends the spectrum of {spectrum.n_samples:,} rows; 'corrected' allows for that")
+    elif white is not None:
+        alphas, interval, values = dict.fromkeys(weights, 0.0), (0.0, white), np.ones(len(values))
+    else:
+        inversion = invert(spectrum)
+        alphas = {each: inversion.estimate(c, each)[0] for each, c in weights.items()}
+        alpha, half = inversion.estimate(weights[window], window)
+        interval, values = (alpha - half, alpha + half), np.exp(inversion.log_population)
+        warnings += inversion.warnings
+        if window[1] > inversion.effective_rows / 2:
+            warnings.append(f"rank {window[1]} is past half the effective number of rows: α leans on extrapolation")
+    if white is None:
+        warnings += _shape_warnings(values, window, degree)
+    return Fit(alphas.pop(window), interval, window, method, tuple(warnings), alphas, degree)
+
+
+def _shape_warnings(values: Array, window: Window, degree: int) -> Iterator[str]:
+    first, last = window
+    if last - first < 7:
+        yield f"the window holds only {last - first + 1} eigenvalues"
+    elif values[first - 1] <= values[last - 1] * (last / first) ** 0.02:
+        yield "no power law: the spectrum is flat over this window"
+    elif degree == 1:
+        middle = min(max(round((first * last) ** 0.5), first + 2), last - 2)
+        head, tail = slope(values, (first, middle)), slope(values, (middle, last))
+        if abs(tail - head) > max(0.3, 0.25 * max(head, tail)):
+            yield f"not one power law: α is {head:.2f} over ranks {first}–{middle} and {tail:.2f} over {middle}–{last}"
+    if degree > 1 and np.log1p(first) < degree - 1:
+        yield f"the law of degree {degree} still rises at rank {first}; start the window later"

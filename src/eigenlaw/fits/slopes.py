@@ -4,14 +4,21 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.fits.window import Window, log_points
+from eigenlaw.theory.log_correction import theorem_curve
 
 
 def slope(eigenvalues: Array, window: Window, weighted: bool = False) -> float:
     """α of log λ_j ≈ c − α log j. Weights 1/j give each decade of ranks the same say (Stringer et al., 2019)."""
-    x, y = log_points(eigenvalues, window)
-    weights = np.exp(-x) if weighted else np.ones_like(x)
-    x = x - np.average(x, weights=weights)
-    return float(-(weights * x) @ (y - y[0]) / ((weights * x) @ x))
+    y = log_points(eigenvalues, window)[1]
+    return float(slope_weights(window, weighted) @ (y - y[0]))
+
+
+def slope_weights(window: Window, weighted: bool = False, degree: int = 1) -> Array:
+    """c such that Σ c_j log λ_j is the least-squares α of λ_j ∝ (log^{degree−1}(j + 1) / j)^α."""
+    ranks = np.arange(window[0], window[1] + 1.0)
+    x, weights = np.log(theorem_curve(ranks, 1.0, degree)), 1 / ranks if weighted else np.ones_like(ranks)
+    x -= np.average(x, weights=weights)
+    return weights * x / ((weights * x) @ x)
 
 
 def local_window(rank: int, last: int) -> Window:

@@ -17,11 +17,14 @@ def as_spectrum(spectrum: Any) -> Spectrum:
 
 
 def choose_window(spectrum: Spectrum, ranks: Sequence[int] | None, least: int) -> Window:
-    """`ranks`, checked; or a default that leaves out the first ten ranks and the lower half of the spectrum."""
+    """`ranks`, checked; or the default, 11 to min(D/4, n/8), which small spectra widen as far as half their rank."""
     if spectrum.rank < least:
         raise InputError(f"this fit needs at least {least} non-zero eigenvalues, and there are {spectrum.rank}")
     if ranks is None:
-        last = max(spectrum.rank // 2, least)
+        n = spectrum.n_samples or 0
+        dim = spectrum.dim if spectrum.dim and spectrum.rank >= n - 1 > 0 else spectrum.rank
+        last = min(dim // 4, n // 8 if n else dim, spectrum.rank)
+        last = max(last, min(spectrum.rank // 2, 40), min(spectrum.rank, 8), least)
         return max(1, min(11, last // 4, last - least + 1)), last
     if not isinstance(ranks, tuple | list | np.ndarray) or len(ranks) != 2:
         raise InputError(f"ranks must be a pair (first, last), not {ranks!r}")
@@ -31,6 +34,15 @@ def choose_window(spectrum: Spectrum, ranks: Sequence[int] | None, least: int) -
     if last - first + 1 < least:
         raise InputError(f"ranks {first}–{last} are too few; this fit needs at least {least}")
     return first, last
+
+
+def nearby_windows(window: Window, rank: int) -> list[Window]:
+    """The window's two halves in log rank, and the window with either end moved by a factor 2."""
+    first, last = window
+    middle = round((first * last) ** 0.5)
+    others = [(first, middle), (middle, last), (max(1, first // 2), last), (2 * first, last)]
+    others += [(first, last // 2), (first, min(2 * last, max(last, 3 * rank // 4)))]
+    return [other for other in dict.fromkeys(others) if other != window and other[1] - other[0] >= 4]
 
 
 def log_points(eigenvalues: Array, window: Window) -> tuple[Array, Array]:

@@ -82,6 +82,10 @@ class Panel:
         self.ax.axvline(x, color=colour, linestyle=style, linewidth=1.3, label=literal(label))
         self._record(label, {"x": [x]})
 
+    def remark(self, text: str) -> None:
+        """A line in the legend with no curve."""
+        self.ax.plot([], [], " ", label=literal(text))
+
     def heatmap(self, label: str, matrix: Array, limits: tuple[float, float], *, log: bool = True) -> None:
         """`matrix[y − 1, x − 1]`; values outside `limits` take the end colours."""
         from matplotlib.colors import LogNorm, Normalize

@@ -1,5 +1,6 @@
 """Finding a Hugging Face model's files, on the hub or in a folder."""
 
+import sys
 from pathlib import Path
 
 from eigenlaw.base.errors import InputError
@@ -16,7 +17,10 @@ def locate(source: str, revision: str | None = None) -> tuple[Path, str | None]:
             raise InputError(f"{source} has no config.json; give a folder written by save_pretrained")
         return folder, None
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
 
+    if not sys.stderr.isatty():
+        disable_progress_bars()
     try:
         folder = Path(snapshot_download(source, revision=revision, allow_patterns=_FILES, ignore_patterns=["*/*"]))
     except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the system's

@@ -46,8 +46,8 @@ class MLP(torch.nn.Module):
 
 @torch.no_grad()
 def layer_covariances(mlp: MLP, batches: Iterable[Array]) -> list[Covariance]:
-    """Σ_0 (the input's) to Σ_depth."""
-    covariances = [Covariance() for _ in range(len(mlp.weights) + 1)]
+    """Σ_0 (the input's) to Σ_depth. The rows are independent and many, so they are not split into groups."""
+    covariances = [Covariance(groups=1) for _ in range(len(mlp.weights) + 1)]
     for batch in batches:
         for covariance, state in zip(covariances, mlp.states(torch.from_numpy(batch)), strict=True):
             covariance.update(state)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from transformers import AutoConfig, AutoModel
 from transformers.utils import logging
@@ -13,6 +14,8 @@ from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
 from eigenlaw.representations.taps import Tap, tapped
 from eigenlaw.spectra.covariance import Covariance
+
+_TOKENS_PER_BATCH = 1024
 
 
 def load_model(folder: Path) -> Any:
@@ -43,6 +46,10 @@ def embedding_rows(model: Any, ids: Array) -> Array:
     """The token embeddings of `ids`, (len(ids), m)."""
     _require_known(model, ids)
     return model.get_input_embeddings().weight.detach().cpu().numpy()[ids]
+
+
+def batches_of(sequences: Array) -> list[Array]:
+    return np.array_split(sequences, min(len(sequences), max(1, sequences.size // _TOKENS_PER_BATCH)))
 
 
 def stream_activations(

@@ -1,19 +1,25 @@
 """A covariance that is fed batch by batch."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array
+from eigenlaw.base.arrays import Array, whole_number
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory
-from eigenlaw.spectra.moments import Moments
+from eigenlaw.spectra.groups import GramGroups, PendingGroups, ScatterGroups
+from eigenlaw.spectra.moments import Moments, norm_histogram
+from eigenlaw.spectra.notes import norm_notes, rank_notes
 from eigenlaw.spectra.rows import as_rows, require_finite
 from eigenlaw.spectra.solve import eigenvalues
 from eigenlaw.spectra.spectrum import Spectrum
 
-_BLOCK_ROWS = 4096
-_SINGLE_FROM = 2**28  # rows × D² from which float32 products save noticeable time
+_BLOCK_ROWS = 8192
+_RUN_ROWS = 1024  # the shortest run of consecutive rows that goes to one group
+_GROUPS, _GROUPS_UP_TO = 8, 4096  # by default, and for how many features
+_LEAST_GROUP_ROWS = 8
+_SINGLE_FROM = 2**27  # rows × D² from which float32 products save noticeable time
 _SINGLE_EPS = float(np.finfo(np.float32).eps)
 
 
@@ -23,16 +29,24 @@ class Covariance:
     With `center=False` the mean is not subtracted; the divisor stays n − 1. Sums are float64. Under
     `precision="auto"`, large blocks of float32 or float16 rows are centred and then multiplied in float32;
     `"double"` never does that.
+
+    Runs of consecutive rows are summed in separate `groups`, so that a fit can see heavy tails and dependence. Each
+    takes 8·D² bytes. The default is 8 up to 2048 features, 4 up to 4096, and 1 (no such check) beyond.
     """
 
-    def __init__(self, *, center: bool = True, precision: Literal["auto", "double"] = "auto") -> None:
+    def __init__(
+        self, *, center: bool = True, precision: Literal["auto", "double"] = "auto", groups: int | None = None
+    ) -> None:
         if precision not in ("auto", "double"):
             raise InputError(f"precision must be 'auto' or 'double', not {precision!r}")
-        self.center, self.precision = center, precision
+        if groups is not None and whole_number(groups, "groups") in (2, 3):
+            raise InputError(f"groups must be 1, or at least 4, not {groups}")
+        self.center, self.precision, self.groups = center, precision, groups
         self.n_samples = 0
         self.dim = 0
-        self._moments: Moments | None = None
-        self._waiting: list[Array] = []  # too few rows for a block; or all rows while n ≤ D, for the Gram matrix
+        self._parts: list[Moments] = []
+        self._shared = False  # whether a spectrum or a caller still reads `_parts`
+        self._waiting: list[Array] = []  # the unfinished run; at first, all rows
 
     def update(self, batch: Any, mask: Any = None) -> "Covariance":
         """Adds the rows of `batch` (..., D) where `mask` (...) is true. A refused batch changes nothing."""
@@ -42,18 +56,17 @@ class Covariance:
             require_finite(rows[start : start + _BLOCK_ROWS], self.n_samples + start)
         self._require_room(self.n_samples + len(rows), rows.shape[1])
         self.dim = rows.shape[1]
-        for start in range(0, len(rows), _BLOCK_ROWS):
-            self._take(rows[start : start + _BLOCK_ROWS])
+        self._take(rows)
         return self
 
     def merge(self, other: "Covariance") -> "Covariance":
         """Adds, in place, every row that `other` has seen."""
         if other.n_samples:
             self._require_dim(other.dim)
-            self.dim, waiting = other.dim, list(other._waiting)
-            if other._moments is not None:
-                self.n_samples += other._moments.count
-                self._add(other._moments.copy())
+            self.dim, parts, waiting = other.dim, [part.copy() for part in other._parts], list(other._waiting)
+            for part in sorted(parts, key=lambda part: -part.count):
+                self.n_samples += part.count
+                self._add(part)
             for rows in waiting:
                 self._take(rows)
         return self
@@ -62,62 +75,92 @@ class Covariance:
     def matrix(self) -> Array:
         """The covariance, (D, D)."""
         self._require_rows()
-        moments = self.moments()
-        if self.center:
-            return moments.scatter / (moments.count - 1)
-        return (moments.scatter + moments.count * np.outer(moments.mean, moments.mean)) / (moments.count - 1)
+        return self._matrix(Moments.total(self.parts()))
 
     def spectrum(self) -> Spectrum:
         """The min(n − 1, D) eigenvalues that centred rows can have. For n ≤ D they come from the Gram matrix."""
         self._require_rows()
-        n, floor = self.n_samples, 0.0
-        if self._moments is None and n <= self.dim:
-            matrix = self._gram()
+        n, count = self.n_samples, self._group_count(self.dim)
+        if not self._parts and n <= self.dim:
+            gram, sizes = self._gram(), [len(part) for part in np.array_split(np.arange(n), self._group_count(n))]
+            values, norms = eigenvalues(gram / (n - 1)), norm_histogram(np.diag(gram))
+            return self._spectrum(values, 0.0, norms, lambda mild: GramGroups(gram, sizes, self.center, mild))
+        parts: list[Any]
+        if not self._parts and n < count * self.dim:
+            rows = np.concatenate(self._waiting)
+            parts, total = np.array_split(rows, count), self._moments(rows)
         else:
-            matrix = self.matrix
-            if self.moments().single:
-                floor = 4 * _SINGLE_EPS * float(np.trace(self.moments().scatter)) / ((n - 1) * self.dim)
-        values = eigenvalues(matrix, floor)[: min(n - self.center, self.dim)]
-        return Spectrum(values, n, self.dim, notes=_notes(values, floor))
+            parts = self.parts()
+            total = Moments.total(parts)
+        floor = total.single * 4 * _SINGLE_EPS * float(np.trace(total.scatter)) / ((n - 1) * self.dim)
+        values = eigenvalues(self._matrix(total), floor)
+        return self._spectrum(values, floor, total.norms, lambda mild: ScatterGroups(total, parts, self.center, mild))
 
-    def moments(self) -> Moments:
-        """The sums so far, which `from_moments` continues from."""
+    def parts(self) -> list[Moments]:
+        """The moments of each group, which `from_parts` continues from. Do not change them."""
         self._require_room(self.dim + 1, self.dim)
-        self._flush()
-        if self._moments is None:
-            raise InputError("the covariance has seen no rows")
-        return self._moments
+        parts, self._shared = list(self._parts), True
+        if self._waiting:
+            rows, free = np.concatenate(self._waiting), self._group_count(self.dim) - len(parts)
+            pieces = [self._moments(piece) for piece in np.array_split(rows, min(len(rows), max(1, free)))]
+            if free:
+                return parts + pieces
+            smallest = int(np.argmin([part.count for part in parts]))
+            parts[smallest] = Moments.total([parts[smallest], *pieces])
+        return parts
 
     @classmethod
-    def from_moments(cls, moments: Moments) -> "Covariance":
-        covariance = cls()
-        covariance._moments, covariance.n_samples, covariance.dim = moments, moments.count, len(moments.mean)
+    def from_parts(cls, parts: list[Moments]) -> "Covariance":
+        covariance = cls(groups=len(parts) if len(parts) >= 4 else 1)
+        covariance._parts, covariance._shared = list(parts), True
+        covariance.n_samples, covariance.dim = sum(part.count for part in parts), len(parts[0].mean)
         return covariance
 
-    def _take(self, rows: Array) -> None:
-        self.n_samples += len(rows)
-        ready = sum(map(len, self._waiting)) + len(rows) >= _BLOCK_ROWS and self.n_samples > self.dim
-        self._waiting.append(rows if ready else rows.copy())  # the caller may reuse its buffer
-        if ready:
-            self._flush()
+    def _spectrum(self, values: Array, floor: float, norms: Array, split: Callable[[bool], PendingGroups]) -> Spectrum:
+        values = values[: min(self.n_samples - self.center, self.dim)]
+        pending = split(bool(values[int(0.9 * (len(values) - 1))] > 1e-5 * values[0]))
+        groups: Any = None
+        if len(pending.sizes) >= 4 and min(pending.sizes) >= _LEAST_GROUP_ROWS:
+            groups = pending.stored() if len(values) <= 128 else pending  # small ones are cheaper done than kept
+        notes = (*rank_notes(values, floor), *norm_notes(norms))
+        return Spectrum(values, self.n_samples, self.dim, notes=notes, groups=groups)
 
-    def _flush(self) -> None:
-        if self._waiting:
-            rows = self._waiting[0] if len(self._waiting) == 1 else np.concatenate(self._waiting)
-            narrow = rows.dtype.kind == "f" and rows.dtype.itemsize <= 4
-            single = narrow and self.precision == "auto" and len(rows) * self.dim**2 >= _SINGLE_FROM
-            with np.errstate(over="ignore", invalid="ignore"):
-                block = Moments.of(rows, single)
-            if single and not 1e-25 < np.trace(block.scatter) < np.inf:  # squares beyond the range of float32
-                block = Moments.of(rows, False)
-            self._add(block)
-            self._waiting = []
+    def _take(self, rows: Array) -> None:
+        """Runs end at positions that depend on the count of rows alone, so batching changes no group."""
+        while len(rows):
+            held, count = sum(map(len, self._waiting)), self._group_count(self.dim)
+            done = self.n_samples - held
+            run = min(max(_RUN_ROWS, done // (4 * count)), _BLOCK_ROWS) if count > 1 else _BLOCK_ROWS // 2
+            wanted = max(1, (run if self._parts else max(run * count, self.dim + 1)) - held)
+            piece, rows = rows[:wanted], rows[wanted:]
+            self.n_samples += len(piece)
+            if len(piece) < wanted:
+                self._waiting.append(piece.copy())  # the caller may reuse its buffer
+                return
+            block, self._waiting = np.concatenate([*self._waiting, piece]) if self._waiting else piece, []
+            for part in np.array_split(block, 1 if self._parts else count):
+                self._add(self._moments(part))
+
+    def _moments(self, rows: Array) -> Moments:
+        narrow = rows.dtype.kind == "f" and rows.dtype.itemsize <= 4
+        single = narrow and self.precision == "auto" and len(rows) * self.dim**2 >= _SINGLE_FROM
+        with np.errstate(over="ignore", invalid="ignore"):
+            moments = Moments.of(rows, single)
+        if single and not 1e-25 < np.trace(moments.scatter) < np.inf:  # squares beyond the range of float32
+            return Moments.of(rows)
+        return moments
 
     def _add(self, moments: Moments) -> None:
-        if self._moments is None:
-            self._moments = moments
-        else:
-            self._moments.add(moments)
+        if len(self._parts) < self._group_count(self.dim):
+            self._parts.append(moments)
+            return
+        if self._shared:
+            self._parts, self._shared = [part.copy() for part in self._parts], False
+        min(self._parts, key=lambda part: part.count).add(moments)
+
+    def _matrix(self, total: Moments) -> Array:
+        scatter = total.scatter if self.center else total.scatter + total.count * np.outer(total.mean, total.mean)
+        return scatter / (total.count - 1)
 
     def _gram(self) -> Array:
         gram = np.zeros((self.n_samples, self.n_samples))
@@ -126,7 +169,12 @@ class Covariance:
             if self.center:
                 columns -= columns.mean(axis=0)
             gram += columns @ columns.T
-        return gram / (self.n_samples - 1)
+        return gram
+
+    def _group_count(self, dim: int) -> int:
+        return int(
+            self.groups or (_GROUPS if dim <= _GROUPS_UP_TO // 2 else _GROUPS // 2 if dim <= _GROUPS_UP_TO else 1)
+        )
 
     def _require_dim(self, dim: int) -> None:
         if self.dim and dim != self.dim:
@@ -136,21 +184,6 @@ class Covariance:
         if self.n_samples < 2:
             raise InputError(f"a covariance needs at least 2 rows, not {self.n_samples}")
 
-    @staticmethod
-    def _require_room(n: int, dim: int) -> None:
-        size = 8 * (n * dim + 2 * n * n) if n <= dim else 8 * 4 * dim * dim
+    def _require_room(self, n: int, dim: int) -> None:
+        size = 8 * (n * dim + 3 * n * n) if n <= dim else 8 * (4 + self._group_count(dim)) * dim * dim
         require_memory(size, f"a covariance of {dim:,} features", "keep fewer features, or project them first")
-
-
-def _notes(values: Array, floor: float) -> tuple[str, ...]:
-    notes = []
-    rank = np.count_nonzero(values)
-    if rank < len(values):
-        notes.append(
-            f"the rank is {rank}, not {len(values)}: the lost directions (constant or dependent columns, "
-            "or a normalisation) are round-off and are never fitted"
-        )
-    precise = np.count_nonzero(values > 10 * floor)
-    if precise < rank:
-        notes.append(f"eigenvalues past rank {precise} are near float32 round-off; use precision='double' for them")
-    return tuple(notes)

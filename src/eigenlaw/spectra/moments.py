@@ -1,39 +1,88 @@
 """Count, mean and scatter of a set of rows, and their exact merge (Chan, Golub and LeVeque, 1979)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.blas import dger
 
 from eigenlaw.base.arrays import Array
+
+_OCTAVES = 512  # of squared row norms, around 1
+
+
+@dataclass
+class PackedMoments:
+    """`Moments` on disk: the lower `triangle` of the scatter over `scale`, in float32 if its products were."""
+
+    count: int
+    mean: Array
+    triangle: Array
+    scale: float
+    norms: Array
 
 
 @dataclass
 class Moments:
-    """`scatter` is Σ (x − mean)(x − mean)ᵀ, (D, D). `single` says that some products were taken in float32."""
+    """`scatter` is Σ (x − mean)(x − mean)ᵀ, (D, D). `single` says that some products were taken in float32.
+
+    `norms`, (2, octaves), counts the rows by the octave of their squared distance from the mean, and sums those.
+    """
 
     count: int
     mean: Array
     scatter: Array
+    norms: Array
     single: bool = False
 
     @classmethod
-    def of(cls, rows: Array, single: bool) -> "Moments":
+    def of(cls, rows: Array, single: bool = False) -> "Moments":
         """Rows are shifted to near their mean before any product, so a large mean costs no digits."""
         dtype = np.float32 if single else np.float64
         shift = rows[:: max(1, len(rows) // 64)].mean(axis=0, dtype=np.float64).astype(dtype)
         shifted = np.subtract(rows, shift, dtype=dtype)
         offset = (np.ones(len(rows), dtype) @ shifted).astype(np.float64) / len(rows)
-        scatter = (shifted.T @ shifted).astype(np.float64, copy=False)
-        scatter -= np.outer(offset, len(rows) * offset)
-        return cls(len(rows), shift + offset, scatter, single)
+        norms = norm_histogram(np.vecdot(shifted, shifted))
+        moments = cls(len(rows), shift + offset, (shifted.T @ shifted).astype(np.float64, copy=False), norms, single)
+        moments.add_outer(offset, -len(rows))
+        return moments
+
+    @classmethod
+    def total(cls, parts: Sequence["Moments"]) -> "Moments":
+        total = parts[0].copy()
+        for part in parts[1:]:
+            total.add(part)
+        return total
 
     def add(self, other: "Moments") -> None:
         total = self.count + other.count
         gap = other.mean - self.mean
         self.scatter += other.scatter
-        self.scatter += np.outer(gap, gap * (self.count * other.count / total))
-        self.mean = self.mean + gap * (other.count / total)
+        self.add_outer(gap, self.count * other.count / total)
+        self.mean, self.norms = self.mean + gap * (other.count / total), self.norms + other.norms
         self.count, self.single = total, self.single or other.single
 
+    def add_outer(self, vector: Array, weight: float) -> None:
+        """scatter += weight · vector vectorᵀ, with no temporary matrix."""
+        scaled = vector * np.sqrt(abs(weight))
+        self.scatter = dger(np.sign(weight), scaled, scaled, a=self.scatter.T, overwrite_a=True).T
+
+    def stored(self) -> "PackedMoments":
+        triangle = self.scatter[np.tri(len(self.mean), dtype=bool)]
+        scale = float(np.trace(self.scatter)) if self.single else 1.0
+        triangle = (triangle / scale).astype(np.float32) if self.single else triangle
+        return PackedMoments(self.count, self.mean, triangle, scale, self.norms)
+
+    @classmethod
+    def unpack(cls, count: int, mean: Array, triangle: Array, scale: float, norms: Array) -> "Moments":
+        lower, scatter = np.tri(len(mean), dtype=bool), np.empty((len(mean), len(mean)))
+        scatter[lower] = scatter.T[lower] = triangle.astype(np.float64) * scale
+        return cls(count, mean, scatter, norms, triangle.dtype == np.float32)
+
     def copy(self) -> "Moments":
-        return Moments(self.count, self.mean.copy(), self.scatter.copy(), self.single)
+        return Moments(self.count, self.mean.copy(), self.scatter.copy(), self.norms, self.single)
+
+
+def norm_histogram(squares: Array) -> Array:
+    octave = np.clip(np.frexp(squares)[1] + _OCTAVES // 2, 0, _OCTAVES - 1) * (squares > 0)
+    return np.array([np.bincount(octave, weights, _OCTAVES) for weights in (None, squares)], dtype=np.float64)

@@ -1,6 +1,7 @@
 """From a symmetric matrix to its spectrum."""
 
 import numpy as np
+from scipy.linalg import eigh
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.spectra.spectrum import Spectrum
@@ -15,3 +16,8 @@ def eigenvalues(matrix: Array, floor: float = 0.0) -> Array:
 
 def matrix_spectrum(matrix: Array, n_samples: int | None = None) -> Spectrum:
     return Spectrum(eigenvalues(matrix), n_samples, len(matrix))
+
+
+def leading_directions(matrix: Array, count: int) -> Array:
+    """The eigenvectors of the `count` largest eigenvalues, as columns, the largest first."""
+    return eigh(matrix, subset_by_index=(max(0, len(matrix) - count), len(matrix) - 1))[1][:, ::-1]

@@ -9,6 +9,7 @@ import numpy as np
 from eigenlaw.base import storage
 from eigenlaw.base.arrays import Array, finite_array, whole_number
 from eigenlaw.base.errors import InputError
+from eigenlaw.spectra.groups import Groups, PendingGroups
 
 _LARGEST_ROUND_OFF = 1e-5  # of the top eigenvalue: what a float32 eigensolver may leave below zero
 _CLIFF = 1e-4  # a fall by this factor from one rank to the next, into ...
@@ -20,7 +21,8 @@ class Spectrum:
     """Eigenvalues of a covariance: float64, descending, with round-off set to zero.
 
     `n_samples` is the number of rows behind them, and None for an exact spectrum. `dim` is the number of features.
-    `notes` are remarks on the data, which every fit repeats among its warnings.
+    `notes` are remarks on the data, which every fit repeats among its warnings. `groups` is internal: what the
+    corrected fit needs from the rows.
     """
 
     eigenvalues: Array
@@ -28,6 +30,7 @@ class Spectrum:
     dim: int | None = None
     _: KW_ONLY
     notes: tuple[str, ...] = ()
+    groups: Groups | PendingGroups | None = None
 
     def __post_init__(self) -> None:
         self.eigenvalues = _without_round_off(np.sort(finite_array(self.eigenvalues, "eigenvalues", 1))[::-1])
@@ -54,7 +57,7 @@ class Spectrum:
 
 def load(path: str | os.PathLike[str]) -> Any:
     """A saved `Spectrum`; or, for a result of the study, the dicts and lists that hold its spectra and arrays."""
-    return storage.read(path, {"Spectrum": Spectrum})
+    return storage.read(path, {"Spectrum": Spectrum, "Groups": Groups})
 
 
 def _without_round_off(descending: Array) -> Array:

@@ -1,5 +1,6 @@
 """The tidy table of a figure's fits: one row for each number."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -7,13 +8,14 @@ import numpy as np
 
 from eigenlaw.base.errors import InputError
 from eigenlaw.fits.crossover import crossover
+from eigenlaw.fits.dimensions import effective_dimensions
 from eigenlaw.fits.exponent import fit
 from eigenlaw.fits.slopes import local_window, slope
 from eigenlaw.spectra.spectrum import Spectrum
 
 COLUMNS = (
     *("figure", "spectrum", "draw", "quantity", "method", "headline", "first_rank", "last_rank"),
-    *("value", "low", "high", "n_samples", "dim", "warnings"),
+    *("value", "low", "high", "n_samples", "dim", "verdict", "warnings"),
 )
 
 Spectra = Spectrum | Sequence[Spectrum]
@@ -40,7 +42,7 @@ class FitTable:
     def __init__(self, rows: Iterable[dict[str, Any]] = ()) -> None:
         self.rows = list(rows)
 
-    def add_exponent(self, name: str, spectra: Spectra, window: Sequence[int]) -> None:
+    def add_exponent(self, name: str, spectra: Spectra, window: Sequence[int] | None) -> None:
         """Fits each draw over `window`, by every method, and takes the local slopes of the first."""
         for draw, spectrum in enumerate(_draws(spectra)):
             try:
@@ -59,14 +61,25 @@ class FitTable:
     def add_crossover(self, name: str, spectra: Spectra, window: Sequence[int] | None = None) -> None:
         for draw, spectrum in enumerate(_draws(spectra)):
             result = crossover(spectrum, ranks=window)
-            extra = {"warnings": " | ".join(result.warnings)}
+            extra = {"warnings": " | ".join(result.warnings), "verdict": result.verdict}
             for quantity, value, interval in (
                 ("crossover_found", int(result.found), None),
                 ("crossover_rank", result.rank, result.rank_interval),
                 ("alpha_head", result.alpha_head, None),
                 ("alpha_tail", result.alpha_tail, None),
+                ("crossover_p_value", result.p_value, None),
+                *((f"break_{k + 1}", rank, result.break_intervals[k]) for k, rank in enumerate(result.breaks)),
+                *((f"alpha_regime_{k + 1}", alpha, None) for k, alpha in enumerate(result.alphas)),
             ):
                 self._add(name, draw, spectrum, quantity, "broken", result.ranks, value, interval, extra)
+
+    def add_dimensions(self, name: str, spectrum: Spectrum) -> None:
+        result = effective_dimensions(spectrum)
+        values = {key: getattr(result, key) for key in ("participation_ratio", "corrected_participation_ratio")}
+        values |= {"entropy_rank": result.entropy_rank}
+        values |= {f"count_above_{threshold:g}": count for threshold, count in result.count_above.items()}
+        for quantity, value in values.items():
+            self._add(name, 0, spectrum, quantity, "eigenvalues", (1, spectrum.rank), value)
 
     def select(self, name: str, quantity: str, method: str | None = None) -> list[dict[str, Any]]:
         """One row for each draw, by `method` or else by the headline method."""
@@ -88,6 +101,10 @@ class FitTable:
     def crossover_rank(self, name: str) -> Estimate | None:
         """None unless most draws have a crossover."""
         return self.estimate(name, "crossover_rank") if np.mean(self.values(name, "crossover_found")) > 0.5 else None
+
+    def verdict(self, name: str) -> str:
+        """The crossover verdict that most draws have."""
+        return str(Counter(row["verdict"] for row in self.select(name, "crossover_found")).most_common(1)[0][0])
 
     def window(self, name: str, quantity: str = "alpha") -> tuple[int, int]:
         row = self.select(name, quantity)[0]
@@ -113,7 +130,7 @@ class FitTable:
         extra: dict[str, Any] | None = None,
     ) -> None:
         low, high = interval or (None, None)
-        cells = (name, draw, quantity, method, True, *ranks, value, low, high, spectrum.n_samples, spectrum.dim, "")
+        cells = (name, draw, quantity, method, True, *ranks, value, low, high, spectrum.n_samples, spectrum.dim, "", "")
         self.rows.append(dict(zip(COLUMNS[1:], cells, strict=True)) | (extra or {}))
 
 

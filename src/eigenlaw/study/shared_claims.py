@@ -17,7 +17,9 @@ def lecture_exponent(id: str, what: str, fits: FitTable, name: str, expected: fl
 
 def two_regimes(id: str, what: str, fits: FitTable, name: str) -> Claim:
     statement = f"{what} has more than one regime ({fits.ranks(name, 'crossover_found')}; share of draws that do)."
-    return at_least(id, statement, np.mean(fits.values(name, "crossover_found")), 0.6)
+    claim = at_least(id, statement, np.mean(fits.values(name, "crossover_found")), 0.6)
+    bent = claim.verdict == "differs" and fits.verdict(name) == "smooth bend"
+    return claim.unless(bent, "it is not one power law, but a smooth bend fits as well as a break")
 
 
 def largest_factor(ratios: Array) -> float:

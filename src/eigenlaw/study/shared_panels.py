@@ -14,6 +14,8 @@ def mark_crossover(panel: Panel, fits: FitTable, name: str, colour: str) -> None
     if (rank := fits.crossover_rank(name)) is not None:
         head, tail = (fits.estimate(name, quantity).value for quantity in ("alpha_head", "alpha_tail"))
         panel.mark(f"crossover at {rank:.0f}: α {head:.2f} → {tail:.2f}", rank.value, colour)
+    else:
+        panel.remark(f"{name}: {fits.verdict(name)}")
 
 
 def estimates(

@@ -18,6 +18,7 @@ class Cost:
     seconds: float = 3  # a rough guess for one core; long chains of jobs start first
     memory_mb: float = 1000
     threads: int = 1
+    accelerated: bool = False  # whether it runs on the config's `device`
 
 
 @dataclass(frozen=True)

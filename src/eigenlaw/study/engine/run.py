@@ -10,6 +10,7 @@ from typing import Any
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.storage import write_json
 from eigenlaw.data.text import Text
+from eigenlaw.spectra.groups import Groups
 from eigenlaw.spectra.moments import Moments
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.engine.call import call
@@ -17,7 +18,7 @@ from eigenlaw.study.engine.digests import Digests
 from eigenlaw.study.engine.receipts import read_receipt, receipt_path
 from eigenlaw.study.engine.recipe import Recipe, fingerprint, recipe_code
 
-TYPES: dict[str, Any] = {"Spectrum": Spectrum, "Text": Text, "Moments": Moments}
+TYPES: dict[str, Any] = {"Spectrum": Spectrum, "Text": Text, "PackedMoments": Moments.unpack, "Groups": Groups}
 
 
 def run(recipe: Recipe) -> float:

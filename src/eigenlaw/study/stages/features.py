@@ -78,7 +78,7 @@ def kernel_spectra(inputs: Spectrum, weights: Array, activations: list[str]) -> 
 def sampled_spectra(
     inputs: Spectrum, weights: Array, activations: list[str], samples: int, rng: np.random.Generator
 ) -> dict[str, Any]:
-    moments = {name: Covariance(center=False) for name in activations}
+    moments = {name: Covariance(center=False, groups=1) for name in activations}
     for batch in progress(gaussian_batches(inputs.eigenvalues, samples, rng), "sampling", -(-samples // 4096)):
         preactivations = batch @ weights
         for name, moment in moments.items():

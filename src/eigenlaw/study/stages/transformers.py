@@ -1,5 +1,6 @@
 """Spectra at the sites of a transformer, trained or untrained."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,41 +9,58 @@ import numpy as np
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.progress import progress
+from eigenlaw.base.storage import Types, read
 from eigenlaw.data.text import Text
 from eigenlaw.spectra.covariance import Covariance
+from eigenlaw.spectra.groups import Groups
 from eigenlaw.spectra.moments import Moments
-from eigenlaw.spectra.solve import matrix_spectrum
-from eigenlaw.study.engine.job import Cost, Job, Settings, Study
+from eigenlaw.spectra.solve import leading_directions
+from eigenlaw.spectra.spectrum import Spectrum
+from eigenlaw.study.engine.job import Cost, Job, Output, Settings, Study
 from eigenlaw.study.limits import require
 from eigenlaw.study.stages.texts import Subject, folder_of, tokens
 from eigenlaw.study.stages.training import weights
 
-_TOKENS_PER_BATCH = 1024
+_DIRECTIONS = 64
 
 
-def activations(study: Study, subject: Subject, *, trained: bool = True) -> Job:
+def extraction_settings(study: Study, subject: Subject) -> dict[str, int]:
     settings = dict(study.config["extraction"])
     if subject.trained_here:
         settings["length"] = min(settings["length"], study.config["training"]["length"])
     require(settings["skip_positions"] < settings["length"], "extraction.skip_positions", "leaves no position")
-    require(settings["tokens"] >= settings["length"], "extraction.tokens", "is less than one sequence")
-    return study.job(
-        "representations",
-        f"activations_{subject.name}{'' if trained else '_untrained'}",
-        extract,
-        cost=Cost(settings["tokens"] / (3000 if subject.trained_here else 300), 2500),
-        text=tokens(study, subject),
-        model=weights(study, subject),
-        settings=settings,
-        rng=study.stream(f"sequences_{subject.name}"),  # twins read the same sequences
-        twin=None if trained else study.stream(f"twin_{subject.name}"),
-    )
+    enough = settings["tokens"] >= settings["length"] * settings["shards"]
+    require(enough, "extraction.tokens", "is less than one sequence for each shard")
+    return settings
+
+
+def activations(study: Study, subject: Subject, *, trained: bool = True) -> list[Job]:
+    """One job for each shard of the sequences."""
+    settings, name = extraction_settings(study, subject), f"activations_{subject.name}{'' if trained else '_untrained'}"
+    seconds = settings["tokens"] / settings["shards"] / (3000 if subject.trained_here else 250)
+    return [
+        study.job(
+            "representations",
+            f"{name}_shard{shard}",
+            extract,
+            cost=Cost(seconds, 1500 if subject.trained_here else 3500, accelerated=True),
+            text=tokens(study, subject),
+            model=weights(study, subject),
+            settings=settings,
+            shard=shard,
+            rng=study.stream(f"sequences_{subject.name}"),  # twins and shards split the same sequences
+            twin=None if trained else study.stream(f"twin_{subject.name}"),
+        )
+        for shard in range(settings["shards"])
+    ]
 
 
 def site_spectra(study: Study, subject: Subject, *, trained: bool = True) -> Job:
-    """Holds `sites` (see `representations.sites`), `fewer_rows` and `standardised`, both of the final site."""
-    source = activations(study, subject, trained=trained)
-    return study.job("spectra", source.name, diagonalise, cost=Cost(15, 1500), moments=source)
+    """Holds `sites` (see `representations.sites`), `fewer_rows` and `standardised`, both of the final site, and the
+    leading `directions` of the residual stream at each layer."""
+    shards = activations(study, subject, trained=trained)
+    name, cost = shards[0].name.removesuffix("_shard0"), Cost(5 if subject.trained_here else 50, 3500, accelerated=True)
+    return study.job("spectra", name, diagonalise, cost=cost, shards=[Output(shard) for shard in shards])
 
 
 def sample_sequences(text: Text, tokens: int, length: int, rng: np.random.Generator) -> Array:
@@ -55,28 +73,50 @@ def sample_sequences(text: Text, tokens: int, length: int, rng: np.random.Genera
 
 
 def extract(
-    text: Text, model: Path | Settings, settings: Settings, rng: np.random.Generator, twin: np.random.Generator | None
-) -> dict[str, Moments]:
+    text: Text,
+    model: Path | Settings,
+    settings: Settings,
+    shard: int,
+    rng: np.random.Generator,
+    twin: np.random.Generator | None,
+) -> dict[str, Any]:
     from eigenlaw.representations.sites import transformer_blocks, transformer_sites
-    from eigenlaw.representations.transformer import load_model, stream_activations, untrained_twin
+    from eigenlaw.representations.transformer import batches_of, load_model, stream_activations, untrained_twin
 
     folder = folder_of(model)
     network = load_model(folder) if twin is None else untrained_twin(folder, int(twin.integers(2**63)))
     sequences = sample_sequences(text, settings["tokens"], settings["length"], rng)
-    taps = transformer_sites(network, sorted({1, len(transformer_blocks(network)) // 2 + 1}))
-    rows = len(sequences) * (settings["length"] - settings["skip_positions"])
-    limits = {f"first_{rows >> halvings}": rows >> halvings for halvings in range(1, 7) if rows >> halvings >= 128}
+    sequences = np.array_split(sequences, settings["shards"])[shard]
+    taps = transformer_sites(network, [] if twin else sorted({1, len(transformer_blocks(network)) // 2 + 1}))
+    sites, rows = list(taps), len(sequences) * (settings["length"] - settings["skip_positions"])
+    sizes = [rows >> halvings for halvings in range(6, 0, -1) if rows >> halvings >= 128 and not (twin or shard)]
+    limits = {f"first_{size}": size for size in sizes}
     taps |= dict.fromkeys(limits, taps["final"])
-    batches = np.array_split(sequences, min(len(sequences), max(1, sequences.size // _TOKENS_PER_BATCH)))
     label = f"{network.config.model_type}, {'trained' if twin is None else 'untrained'}"
-    covariances = stream_activations(network, taps, progress(batches, label), settings["skip_positions"], limits)
-    return {name: covariance.moments() for name, covariance in covariances.items()}
+    batches = progress(batches_of(sequences), label)
+    covariances = stream_activations(network, taps, batches, settings["skip_positions"], limits)
+    return {
+        "sites": {site: covariances.pop(site).parts() for site in sites},
+        "fewer_rows": [covariances[name].spectrum() for name in limits],
+    }
 
 
-def diagonalise(moments: dict[str, Moments]) -> dict[str, Any]:
-    spectra = {name: Covariance.from_moments(each).spectrum() for name, each in moments.items()}
-    fewer = [spectra.pop(name) for name in reversed(moments) if name.startswith("first_")]
-    final = moments["final"]
-    scale = np.sqrt(np.maximum(np.diag(final.scatter), 1e-300))
-    standardised = matrix_spectrum(final.scatter / np.outer(scale, scale), final.count)
-    return {"sites": spectra, "fewer_rows": fewer, "standardised": standardised}
+def diagonalise(shards: list[Path]) -> dict[str, Any]:
+    types: Types = {"PackedMoments": Moments.unpack, "Spectrum": Spectrum, "Groups": Groups}
+    first = read(shards[0], types)
+    covariances = {site: Covariance.from_parts(parts) for site, parts in first.pop("sites").items()}
+    for path in shards[1:]:
+        for site, parts in read(path, types)["sites"].items():
+            covariances[site].merge(Covariance.from_parts(parts))
+    scale = np.sqrt(np.maximum(np.diag(covariances["final"].matrix), 1e-300))
+    standardised = [
+        replace(part, mean=part.mean / scale, scatter=part.scatter / np.outer(scale, scale), norms=0 * part.norms)
+        for part in covariances["final"].parts()
+    ]
+    stream = [site for site in covariances if site == "embedding" or site.startswith("layer_")]
+    return {
+        "sites": {site: covariance.spectrum() for site, covariance in covariances.items()},
+        "fewer_rows": first["fewer_rows"],
+        "standardised": Covariance.from_parts(standardised).spectrum(),
+        "directions": [leading_directions(covariances[site].matrix, _DIRECTIONS) for site in stream],
+    }

@@ -1,0 +1,49 @@
+"""Effective dimensions. All are defined on the eigenvalues λ of the covariance, not on singular values."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import entr
+
+from eigenlaw.base.errors import InputError
+from eigenlaw.fits.inversion import invert
+from eigenlaw.fits.window import as_spectrum
+from eigenlaw.spectra.spectrum import Spectrum
+
+
+@dataclass(frozen=True)
+class Dimensions:
+    """`participation_ratio` is (Σλ)²/Σλ², and `corrected_participation_ratio` estimates the population's (None for an
+    exact spectrum, or with too few rows). `entropy_rank` is exp(−Σ p log p) for p = λ/Σλ. `count_above[ε]` is N(ε),
+    the number of eigenvalues of at least ε·λ₁."""
+
+    participation_ratio: float
+    corrected_participation_ratio: float | None
+    entropy_rank: float
+    count_above: Mapping[float, int]
+
+
+def effective_dimensions(spectrum: Spectrum, *, thresholds: Sequence[float] = (0.1, 0.01, 0.001)) -> Dimensions:
+    """How many directions carry the variance, by several definitions."""
+    spectrum = as_spectrum(spectrum)
+    if spectrum.rank == 0:
+        raise InputError("the data are constant, so they have no effective dimension")
+    if not all(0 < threshold <= 1 for threshold in thresholds):
+        raise InputError(f"thresholds are shares of the top eigenvalue, above 0 and at most 1, not {thresholds}")
+    shares = spectrum.eigenvalues / spectrum.eigenvalues.sum()
+    ratio = float(1 / (shares @ shares))
+    counts = {float(threshold): int(np.sum(shares >= threshold * shares[0])) for threshold in thresholds}
+    return Dimensions(ratio, _corrected(spectrum, ratio), float(np.exp(entr(shares).sum())), counts)
+
+
+def _corrected(spectrum: Spectrum, ratio: float) -> float | None:
+    """The ratio of the unbiased estimates of (tr Σ)² and tr Σ² from m independent Gaussian rows."""
+    if spectrum.n_samples is None or spectrum.dim is None:
+        return None
+    m = float(spectrum.n_samples - 1)
+    if len(spectrum) < min(m, spectrum.dim):
+        return None
+    if spectrum.groups is not None and spectrum.rank >= 3:
+        m = invert(spectrum).effective_rows
+    return min(((m + 1) * ratio - 2) / (m - ratio), float(spectrum.dim)) if m > max(2, 1.01 * ratio) else None

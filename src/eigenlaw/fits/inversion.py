@@ -1,0 +1,142 @@
+"""The population spectrum behind a sample's, with its uncertainty (docs/estimators.md)."""
+
+from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy.special import stdtrit
+
+from eigenlaw.base.arrays import Array
+from eigenlaw.base.errors import InputError
+from eigenlaw.fits.bins import hat_basis
+from eigenlaw.fits.matching import Match
+from eigenlaw.fits.population import PopulationModel, RowModel, continued
+from eigenlaw.fits.probes import Probes, parts
+from eigenlaw.fits.row_check import check_rows
+from eigenlaw.fits.window import Window
+from eigenlaw.spectra.spectrum import Spectrum
+from eigenlaw.theory.marchenko_pastur import NoSolution
+
+_ASSUMPTION = (
+    "only eigenvalues were given, so the correction assumes independent, near-Gaussian rows; heavy tails or dependence "
+    "would bias it"
+)
+_MISFIT = 2.0
+_known: WeakKeyDictionary[Spectrum, tuple[Any, "Inversion"]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Inversion:
+    """`left_out` holds, for rows that failed the Gaussian check, the change of the heights without each group."""
+
+    match: Match
+    inflation: float
+    left_out: Array | None
+    shares: Array | None
+    warnings: tuple[str, ...]
+
+    @property
+    def log_population(self) -> Array:
+        return np.sort(self.match.model.curve(self.match.heights))[::-1]
+
+    @property
+    def effective_rows(self) -> float:
+        """The number of independent Gaussian rows that would blur a spectrum as much."""
+        law = self.match.laws[0][0]
+        return float(law.n / (law.rows.values**2 @ law.rows.counts))
+
+    def estimate(self, weights: Array, window: Window) -> tuple[float, float]:
+        """Σ weights·log t over the window, and the half-width of its 95% interval."""
+        ranks = np.arange(window[0], window[1] + 1)
+        value = float(weights @ self.log_population[ranks - 1])
+        gradient = weights @ hat_basis(np.log(ranks), self.match.model.knots)
+        count = len(gradient)
+        half = 1.96 * np.sqrt(self.inflation * gradient @ self.match.covariance[:count, :count] @ gradient)
+        if self.left_out is None or self.shares is None:
+            return value, float(half)
+        # The jackknife for groups of unequal size (Busing, Meijer and van der Leeden, 1999).
+        odds = 1 / self.shares - 1
+        pseudo = -odds * (self.left_out @ gradient)
+        correction = self.shares @ pseudo
+        jackknife = stdtrit(len(odds) - 1, 0.975) * np.sqrt(np.mean((pseudo - correction) ** 2 / odds))
+        return value + float(correction), float(np.hypot(max(half, jackknife), correction))
+
+
+def invert(spectrum: Spectrum) -> Inversion:
+    """It does not depend on any window, and is kept for as long as the spectrum is."""
+    state = (spectrum.eigenvalues.tobytes(), spectrum.n_samples, spectrum.dim, id(spectrum.groups))
+    if spectrum not in _known or _known[spectrum][0] != state:
+        try:
+            _known[spectrum] = state, _invert(spectrum)
+        except (NoSolution, np.linalg.LinAlgError) as error:
+            raise InputError("the correction for sample size did not converge; use method='ols'") from error
+    return _known[spectrum][1]
+
+
+def _invert(spectrum: Spectrum) -> Inversion:
+    scale = spectrum.eigenvalues[0]
+    sample, dim, dof, last, warnings = _whole_sample(spectrum)
+    model, whole = PopulationModel(sample, dim, dof), Probes([sample], [dof], 0.22, last)
+    match, groups = Match(model, None, [whole], model.start), spectrum.groups
+    inflation, left_out, shares = 1.0, None, None
+    if groups is None:
+        warnings.append(_ASSUMPTION)
+    elif min(np.count_nonzero(each[: len(sample)] > 1e-9 * each[0]) for each in groups.alone) < 3:
+        warnings.append("some groups of rows are almost constant, so the rows could not be checked; shuffle them")
+    else:
+        alone = Probes([_trusted(each[: len(sample)] / scale) for each in groups.alone], groups.sizes, 0.35)
+        check = check_rows(match, alone)
+        inflation = min(max(1.0, check.dispersion), 2.0)
+        if not check.passed:
+            match = Match(model, RowModel(dof), [whole, alone], match.heights)
+            without = [each[: len(sample)] / scale for each in groups.without]
+            left_out, shares = _leave_out(match, without), np.array(groups.sizes) / sum(groups.sizes)
+    inflation = max(inflation, match.misfit)
+    if left_out is None and match.misfit > _MISFIT:
+        warnings.append(
+            f"a sample of {spectrum.n_samples:,} independent Gaussian rows would hardly have this spectrum; check "
+            "n_samples and dim, and treat the correction as rough"
+        )
+    if not match.converged:
+        warnings.append("the correction for sample size did not converge; do not rely on α or its interval")
+    result = Inversion(match, inflation, left_out, shares, tuple(warnings))
+    if left_out is None:
+        return result
+    remark = (
+        f"the rows are not independent Gaussians (heavy tails, dependence or drift): {spectrum.n_samples:,} of them "
+        f"count as about {result.effective_rows:,.0f}, and the interval comes from leaving out groups of rows"
+    )
+    return Inversion(match, inflation, left_out, shares, (remark, *warnings))
+
+
+def _trusted(values: Array) -> Array:
+    return values[values > 1e-13 * values[0]]
+
+
+def _whole_sample(spectrum: Spectrum) -> tuple[Array, int, int, int | None, list[str]]:
+    """The eigenvalues over the first, the population's rank, the degrees of freedom, and the last rank to probe."""
+    assert spectrum.n_samples is not None and spectrum.dim is not None
+    rank, dim = spectrum.rank, spectrum.dim
+    sample, dof = spectrum.eigenvalues[:rank] / spectrum.eigenvalues[0], max(spectrum.n_samples - 1, rank)
+    if rank == len(spectrum) < min(dof, dim):
+        warning = f"only {rank} of {min(dof, dim)} eigenvalues were given; the correction extrapolates the others"
+        return np.exp(continued(np.log(sample), min(dof, dim))), dim, dof, rank, [warning]
+    if rank < dof:
+        return sample, rank, dof, None, []
+    if dim <= dof + 1 and sample[-1] > 0.05 * sample[int(0.8 * rank)]:  # at n = D the last ones would plunge
+        warning = "there seem to be more features than eigenvalues; give dim, which the correction had to guess"
+        return sample, 4 * dof, dof, int(0.7 * rank), [warning]
+    return sample, dim, dof, None, []
+
+
+def _leave_out(match: Match, without: list[Array]) -> Array:
+    whole, alone = match.probes
+    population, rows = match.atoms(match.x)
+    residuals = alone.observed - np.array([parts(law.log_det()) for law in match.laws[1]])
+    changes = []
+    for g, sample in enumerate(without):
+        rest = whole.measure(sample) - parts(whole.law(population, rows, whole.dofs[0] - alone.dofs[g]).log_det())
+        residual = np.concatenate([rest, np.delete(residuals, g, axis=0).mean(axis=0)])
+        changes.append(match.response(residual - match.residual))
+    return np.array(changes)

@@ -1,0 +1,70 @@
+"""The statistics that a corrected fit matches: Φ(z) = Σ log(1 − λ/z), at points z just off the spectrum."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from eigenlaw.base.arrays import Array
+from eigenlaw.fits.bins import Bins
+from eigenlaw.theory.marchenko_pastur import Atoms, SampleLaw
+
+_NUGGET = 0.1  # an error of this share of its own deviation is allowed in each statistic, for what the model omits
+_DEPTH = 18.0  # e-folds below the window's start that are probed at most
+
+
+def parts(values: Array) -> Array:
+    return np.concatenate([values.real, values.imag])
+
+
+class Probes:
+    """One or more samples of the same population, each with its degrees of freedom, and their mean Φ."""
+
+    def __init__(self, samples: Sequence[Array], dofs: Sequence[int], spacing: float, last: int | None = None) -> None:
+        """Points are about `spacing` apart in log rank, and end at rank `last`."""
+        rank = min(np.count_nonzero(sample) for sample in samples)
+        typical = np.median([np.log(sample[:rank]) for sample in samples], axis=0)
+        self.z = _points(typical[:last], spacing, min(dofs))
+        self.dofs = list(dofs)
+        self.observed = np.array([self.measure(sample) for sample in samples])
+        self._starts: dict[float, Array] = {}
+
+    def measure(self, sample: Array) -> Array:
+        """Binned as the model is, so that the errors of binning cancel."""
+        positive = sample[sample > 0]
+        bins = Bins(1, len(positive))
+        return parts(np.log(1 - np.exp(bins.mean(np.log(positive))) / self.z[:, None]) @ bins.counts)
+
+    def law(self, population: Atoms, rows: Atoms, dof: float) -> SampleLaw:
+        law = SampleLaw(population, rows, dof, self.z, self._starts.get(dof))
+        self._starts[dof] = law.u
+        return law
+
+    def laws(self, population: Atoms, rows: Atoms) -> list[SampleLaw]:
+        """One for each sample."""
+        distinct = {dof: self.law(population, rows, dof) for dof in set(self.dofs)}
+        return [distinct[dof] for dof in self.dofs]
+
+
+def whitener(covariance: Array) -> Array:
+    """W such that W·(statistics) have unit covariance."""
+    scale = np.sqrt(np.maximum(np.diag(covariance), 1e-20))
+    values, vectors = np.linalg.eigh(covariance / np.outer(scale, scale))
+    return vectors.T / scale / np.sqrt(np.maximum(values, 0) + _NUGGET**2)[:, None]
+
+
+def _points(log_values: Array, spacing: float, dof: int) -> Array:
+    """Each point is about as far from the real axis as from its neighbours, and beyond one eigenvalue's noise."""
+    least = min(0.4, max(0.04, 3 / np.sqrt(dof)))
+    floor = log_values[min(10, len(log_values) - 1)] - _DEPTH
+    falls, chosen = -log_values[log_values > floor], [0]
+    while True:
+        j = chosen[-1]
+        usual = max(int(np.ceil((j + 1) * np.exp(spacing))) - 1, int(np.searchsorted(falls, falls[j] + least)))
+        following = max(j + 1, min(usual, int(np.searchsorted(falls, falls[j] + 2.5 * spacing))))
+        if following >= len(falls):
+            break
+        chosen.append(following)
+    x = -falls[chosen]
+    if x[-1] + falls[-1] > least / 2 or len(x) == 1:
+        x = np.append(x, min(-falls[-1], x[-1] - least / 2))
+    return np.exp(x + 1j * np.clip(-np.gradient(x), least, 0.7))

@@ -1,0 +1,109 @@
+"""Spectra of groups of consecutive rows, from which a fit learns how far the rows are from independent Gaussians."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import eigvalsh
+
+from eigenlaw.base.arrays import Array
+from eigenlaw.spectra.moments import Moments
+
+
+@dataclass(eq=False)
+class Groups:
+    """For each group its number of rows, the spectrum of it `alone`, and the spectrum of all rows `without` it.
+
+    For Gaussian rows, a group of m alone is a sample with exactly m degrees of freedom.
+    """
+
+    sizes: Sequence[int]
+    alone: Sequence[Array]
+    without: Sequence[Array]
+
+
+class PendingGroups:
+    """`Groups` whose spectra are computed when first read, since they cost many times the spectrum itself."""
+
+    def __init__(self, sizes: Sequence[int], center: bool, mild: bool) -> None:
+        """`mild` says that the spectrum spans few enough decades for a float32 eigensolver."""
+        self.sizes, self._center, self._mild = list(sizes), center, mild
+        self._n = sum(self.sizes)
+
+    @cached_property
+    def alone(self) -> list[Array]:
+        scale = 1 if self._center else self._n / (self._n - 1)  # the divisor of all rows is n − 1 in either case
+        return [self._solve(self._alone(g), size) * (scale / size) for g, size in enumerate(self.sizes)]
+
+    @cached_property
+    def without(self) -> list[Array]:
+        rest = [self._n - size for size in self.sizes]
+        return [self._solve(self._without(g), n - self._center) / (n - 1) for g, n in enumerate(rest)]
+
+    def stored(self) -> Groups:
+        return Groups(self.sizes, self.alone, self.without)
+
+    def _solve(self, matrix: Array, rank: int) -> Array:
+        scale = float(np.trace(matrix)) or 1.0
+        matrix = np.divide(matrix, scale, out=np.empty(matrix.shape, np.float32 if self._mild else np.float64))
+        values = eigvalsh(matrix.T, overwrite_a=True, check_finite=False, driver="evd")[::-1][:rank]
+        return np.maximum(values.astype(np.float64), 0) * scale
+
+    def _mean_weight(self, g: int) -> float:
+        """A group's distance from the mean of all rows, times the root of this, is one more row of it."""
+        return self.sizes[g] / (1 - self._center * self.sizes[g] / self._n)
+
+    def _alone(self, g: int) -> Array:
+        raise NotImplementedError
+
+    def _without(self, g: int) -> Array:
+        raise NotImplementedError
+
+
+class GramGroups(PendingGroups):
+    """From the Gram matrix of the rows, which is centred if they are."""
+
+    def __init__(self, gram: Array, sizes: Sequence[int], center: bool, mild: bool) -> None:
+        super().__init__(sizes, center, mild)
+        self._gram, self._label = gram, np.repeat(np.arange(len(sizes)), sizes)
+
+    def _alone(self, g: int) -> Array:
+        return self._block(self._label == g, np.sqrt(self._mean_weight(g) / self.sizes[g]) - 1)
+
+    def _without(self, g: int) -> Array:
+        return self._block(self._label != g, -float(self._center))
+
+    def _block(self, chosen: Array, stretch: float) -> Array:
+        """The Gram matrix of the chosen rows, after `stretch` times their mean is added to each."""
+        block = self._gram[np.ix_(chosen, chosen)]
+        block += stretch * block.mean(axis=0)
+        return block + stretch * block.mean(axis=1)[:, None]
+
+
+class ScatterGroups(PendingGroups):
+    """From each group's moments, or from its rows where those are fewer than the features."""
+
+    def __init__(self, total: Moments, parts: Sequence[Moments | Array], center: bool, mild: bool) -> None:
+        super().__init__([part.count if isinstance(part, Moments) else len(part) for part in parts], center, mild)
+        self._total, self._parts = total, parts
+
+    def _alone(self, g: int) -> Array:
+        part, origin = self._parts[g], self._total.mean * self._center
+        if isinstance(part, Moments):
+            part = part.copy()
+            part.add_outer(part.mean - origin, self._mean_weight(g))
+            return part.scatter
+        rows = part - origin
+        rows += (np.sqrt(self._mean_weight(g) / len(rows)) - 1) * rows.mean(axis=0)
+        return rows @ rows.T
+
+    def _without(self, g: int) -> Array:
+        part, rest = self._parts[g], self._total.copy()
+        part = part if isinstance(part, Moments) else Moments.of(part)
+        gap, count = part.mean - rest.mean, self._n - part.count
+        rest.scatter -= part.scatter
+        rest.add_outer(gap, -self._n * part.count / count)
+        if not self._center:
+            rest.add_outer(rest.mean - gap * (part.count / count), count)
+        return rest.scatter
