@@ -10,6 +10,7 @@ import time
 import warnings
 from collections import defaultdict
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from piecewise_regression.davies import davies_test
 
 import eigenlaw as el
 from eigenlaw.base.arrays import Array
+from eigenlaw.base.storage import write
 from eigenlaw.base.streams import stream
 from eigenlaw.data.planted import broken_law, planted_rows
 from eigenlaw.fits.slopes import slope
@@ -25,10 +27,10 @@ from eigenlaw.fits.window import Window, log_points
 
 DIM, ALPHAS, RATIOS = 1000, (0.5, 0.68, 1.0, 1.31, 1.5), (0.5, 2, 10)
 BREAKS = {"break10": (0.5, 1.2, 10), "break100": (0.3, 1.0, 100)}
+STATES = Path("results/benchmarks/gpt2_states.npz")
 CASES = ("gaussian", "cutoff", "student", "documents", "gpt2", "gpt2-standardised", *BREAKS, "white")
 
 
-@cache
 def gpt2_states() -> Array:
     """The final states of 20,480 tokens of the real text, without each sequence's first."""
     import torch
@@ -49,7 +51,10 @@ def gpt2_states() -> Array:
 
 @cache
 def real_population(case: str) -> tuple[Array, Array]:
-    states = gpt2_states() / (gpt2_states().std(axis=0) if case.endswith("standardised") else 1)
+    if not STATES.exists():
+        write(STATES, gpt2_states())
+    states = el.load(STATES)
+    states = states / (states.std(axis=0) if case.endswith("standardised") else 1)
     return states, el.spectrum(states, precision="double").eigenvalues
 
 

@@ -22,5 +22,13 @@ monomials:
 activations:
   measure: {widths: [200, 500], draws: 2, samples: 16384}
   fit: {window: [10, 100]}
+width_as_samples:
+  measure: {widths: [250, 1000], draws: 9}
+two_logarithms:
+  measure: {widths: [100, 200, 400]}
+finite_width:
+  measure: {width: 400, other_width: 200}
+exponent_transfer:
+  measure: {activations: [y, y^2, y^3], alphas: [0.68, 1.31, 2], width: 400}
 estimator_accuracy:
   measure: {dim: 128, draws: 9, window: [6, 32]}

@@ -28,5 +28,25 @@ monomials:
 activations:
   measure: {names: [relu, tanh], widths: [64, 128], draws: 1, samples: 8192}
   fit: {window: [5, 40]}
+chaos_centering:
+  measure: {width: 60}
+tensor_gram:
+  measure: {inputs: 8, width: 30, samples: 100000}
+pair_products:
+  measure: {top: 4500}
+  fit: {window: [100, 4500]}
+divisor_count:
+  measure: {decades: 9}
+width_as_samples:
+  measure: {heads: [16, 64], widths: [200, 800], draws: 5}
+heavy_tails:
+  measure: {samples: 200000, heads: [8, 64], width: 200, draws: 5}
+two_logarithms:
+  measure: {widths: [50, 100], draws: 9, top: 1000}
+finite_width:
+  measure: {activations: [y^2, relu], width: 100, draws: 9, other_alphas: [0.8], other_width: 50}
+exponent_transfer:
+  measure: {activations: [y^2], alphas: [0.68, 1.31], width: 100, draws: 2}
+  fit: {window: [5, 25]}
 estimator_accuracy:
   measure: {dim: 64, ratios: [1, 4], draws: 2, window: [4, 16]}

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from eigenlaw.fits.crossover import crossover
     from eigenlaw.fits.dimensions import effective_dimensions
     from eigenlaw.fits.exponent import fit
+    from eigenlaw.fits.input_exponent import recover_exponent
     from eigenlaw.plots.single import plot
     from eigenlaw.representations.contexts import context_covariance
     from eigenlaw.representations.kernels import feature_kernel
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
     from eigenlaw.spectra.covariance import Covariance
     from eigenlaw.spectra.samples import spectrum
     from eigenlaw.spectra.spectrum import Spectrum, load
+    from eigenlaw.theory.chaos import second_chaos_features, wick_decomposition
+    from eigenlaw.theory.finite_width import predict_spectrum
+    from eigenlaw.theory.population import population_spectrum
+    from eigenlaw.theory.products import count_products, distinct_index_spectrum, largest_products
 
 __version__ = "0.1.0"
 
@@ -21,14 +26,22 @@ __all__ = [
     "Covariance",
     "Spectrum",
     "context_covariance",
+    "count_products",
     "crossover",
+    "distinct_index_spectrum",
     "effective_dimensions",
     "feature_kernel",
     "fit",
+    "largest_products",
     "load",
     "plot",
+    "population_spectrum",
+    "predict_spectrum",
+    "recover_exponent",
+    "second_chaos_features",
     "spectrum",
     "token_spectrum",
+    "wick_decomposition",
 ]
 
 # Loaded on first use, so that a job or a command pays only for what it calls.
@@ -42,6 +55,14 @@ _HOMES = {
     "fit": "fits.exponent",
     "load": "spectra.spectrum",
     "plot": "plots.single",
+    "count_products": "theory.products",
+    "distinct_index_spectrum": "theory.products",
+    "largest_products": "theory.products",
+    "population_spectrum": "theory.population",
+    "predict_spectrum": "theory.finite_width",
+    "recover_exponent": "fits.input_exponent",
+    "second_chaos_features": "theory.chaos",
+    "wick_decomposition": "theory.chaos",
     "spectrum": "spectra.samples",
     "token_spectrum": "representations.tokens",
 }

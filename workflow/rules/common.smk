@@ -30,10 +30,15 @@ configfile: ROOT / "config" / "config.yaml"
 
 # `--forcerun` takes a stage, the rule that does its work, or a file.
 STAGE_OF = {"data_set": "data", "representation": "representations", "spectrum": "spectra", "fit": "fits", "figure": "figures"}
-forced = [STAGE_OF.get(name, name) for name in map(str, workflow.dag_settings.forcerun if workflow.dag_settings else [])]
+
+
+def forced():
+    return [STAGE_OF.get(name, name) for name in map(str, workflow.dag_settings.forcerun)]
+
+
 try:
     settings = checked(config, ROOT / "workflow" / "schemas" / "config.schema.yaml")
-    schedule = Schedule(plan(settings), forced, decides=workflow.is_main_process)
+    schedule = Schedule(plan(settings), forced, settings["device"], decides=workflow.is_main_process)
 except InputError as error:
     raise WorkflowError(str(error)) from None
 

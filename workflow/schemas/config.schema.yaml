@@ -16,6 +16,7 @@ $defs:
 <<: *section
 properties:
   seed: {type: integer, minimum: 0}
+  device: {enum: [auto, cpu, cuda, torch-cpu]}
   figures: {type: array, minItems: 1}
   corpus:
     <<: *section

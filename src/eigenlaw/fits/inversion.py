@@ -8,8 +8,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from eigenlaw.base.arrays import Array
+from eigenlaw.base.bins import hat_basis
 from eigenlaw.base.errors import InputError
-from eigenlaw.fits.bins import hat_basis
 from eigenlaw.fits.matching import Match
 from eigenlaw.fits.population import PopulationModel, RowModel, continued
 from eigenlaw.fits.probes import Probes, parts
@@ -85,7 +85,8 @@ def _invert(spectrum: Spectrum) -> Inversion:
     elif min(np.count_nonzero(each[: len(sample)] > 1e-9 * each[0]) for each in groups.alone) < 3:
         warnings.append("some groups of rows are almost constant, so the rows could not be checked; shuffle them")
     else:
-        alone = Probes([_trusted(each[: len(sample)] / scale) for each in groups.alone], groups.sizes, 0.35)
+        samples = [each[: len(sample)] / scale for each in groups.alone]
+        alone = Probes(samples, [_distinct_rows(*pair, dim) for pair in zip(samples, groups.sizes, strict=True)], 0.35)
         check = check_rows(match, alone)
         inflation = min(max(1.0, check.dispersion), 2.0)
         if not check.passed:
@@ -110,8 +111,16 @@ def _invert(spectrum: Spectrum) -> Inversion:
     return Inversion(match, inflation, left_out, shares, (remark, *warnings))
 
 
-def _trusted(values: Array) -> Array:
-    return values[values > 1e-13 * values[0]]
+def _ends_in_a_gap(sample: Array) -> bool:
+    """When the rows are about as many as the population's rank, the last eigenvalues plunge towards 0 instead."""
+    rank = np.count_nonzero(sample)
+    return bool(sample[rank - 1] > 0.05 * sample[int(0.8 * rank)])
+
+
+def _distinct_rows(sample: Array, dof: int, dim: int) -> int:
+    """`dof`, less the rows that a slightly short rank shows to be repeats of others."""
+    rank = np.count_nonzero(sample)
+    return rank if 0.85 * dof < rank < min(dof, dim) and _ends_in_a_gap(sample) else dof
 
 
 def _whole_sample(spectrum: Spectrum) -> tuple[Array, int, int, int | None, list[str]]:
@@ -122,9 +131,10 @@ def _whole_sample(spectrum: Spectrum) -> tuple[Array, int, int, int | None, list
     if rank == len(spectrum) < min(dof, dim):
         warning = f"only {rank} of {min(dof, dim)} eigenvalues were given; the correction extrapolates the others"
         return np.exp(continued(np.log(sample), min(dof, dim))), dim, dof, rank, [warning]
+    dof = _distinct_rows(sample, dof, dim)
     if rank < dof:
         return sample, rank, dof, None, []
-    if dim <= dof + 1 and sample[-1] > 0.05 * sample[int(0.8 * rank)]:  # at n = D the last ones would plunge
+    if dim <= dof + 1 and _ends_in_a_gap(sample):
         warning = "there seem to be more features than eigenvalues; give dim, which the correction had to guess"
         return sample, 4 * dof, dof, int(0.7 * rank), [warning]
     return sample, dim, dof, None, []
@@ -136,7 +146,10 @@ def _leave_out(match: Match, without: list[Array]) -> Array:
     residuals = alone.observed - np.array([parts(law.log_det()) for law in match.laws[1]])
     changes = []
     for g, sample in enumerate(without):
-        rest = whole.measure(sample) - parts(whole.law(population, rows, whole.dofs[0] - alone.dofs[g]).log_det())
+        dof = whole.dofs[0] - alone.dofs[g]
+        if whole.dofs[0] < match.model.bins.last and _ends_in_a_gap(sample):
+            dof = np.count_nonzero(sample)  # a row may have had its repeat in the group that is left out
+        rest = whole.measure(sample) - parts(whole.law(population, rows, dof).log_det())
         residual = np.concatenate([rest, np.delete(residuals, g, axis=0).mean(axis=0)])
         changes.append(match.response(residual - match.residual))
     return np.array(changes)

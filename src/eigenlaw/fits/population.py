@@ -3,7 +3,7 @@
 import numpy as np
 
 from eigenlaw.base.arrays import Array
-from eigenlaw.fits.bins import Bins, hat_basis
+from eigenlaw.base.bins import Bins, hat_basis
 from eigenlaw.theory.marchenko_pastur import Atoms
 
 _KNOT_SPACING = 0.35  # in log rank

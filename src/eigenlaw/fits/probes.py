@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigenlaw.base.arrays import Array
-from eigenlaw.fits.bins import Bins
+from eigenlaw.base.bins import Bins
 from eigenlaw.theory.marchenko_pastur import Atoms, SampleLaw
 
 _NUGGET = 0.1  # an error of this share of its own deviation is allowed in each statistic, for what the model omits

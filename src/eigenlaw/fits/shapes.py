@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from eigenlaw.base.arrays import Array
-from eigenlaw.fits.bins import Bins
+from eigenlaw.base.bins import Bins
 from eigenlaw.fits.inversion import Inversion
 from eigenlaw.fits.window import Window
 

@@ -1,6 +1,7 @@
 """Axes that remember the numbers drawn on them."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,6 +23,8 @@ class Panel:
         self.rows: list[dict[str, Any]] = []
         ax.set(title=literal(title), xlabel=literal(x), ylabel=literal(y))
         ax.set(xscale="log" if "x" in log else "linear", yscale="log" if "y" in log else "linear")
+        for name in log:
+            getattr(ax, f"{name}axis").set_minor_formatter(partial(_minor_label, getattr(ax, f"get_{name}lim")))
 
     def line(
         self,
@@ -114,3 +117,10 @@ class Panel:
     def _record(self, series: str, columns: dict[str, Any]) -> None:
         for values in zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True):
             self.rows.append({"panel": self.title, "series": series, **dict(zip(columns, values, strict=True))})
+
+
+def _minor_label(limits: Any, value: float, position: Any) -> str:
+    """Labels 2 and 5 on a logarithmic axis that is too short for its decades to say enough."""
+    low, high = sorted(limits())
+    digit = round(value / 10 ** np.floor(np.log10(value) + 1e-9))
+    return f"{value:g}" if (high < 30 * low and digit in (2, 5)) or high < 3 * low else ""

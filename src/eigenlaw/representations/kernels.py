@@ -30,15 +30,27 @@ def feature_kernel(input_eigenvalues: Any, weights: Any, activation: Activation,
     return kernel_from_gram(preactivation_gram(input_eigenvalues, weights), activation, center=center)
 
 
-def preactivation_gram(input_eigenvalues: Any, weights: Any) -> Array:
-    """G = WᵀΣW, (d, d)."""
-    variances, w = finite_array(input_eigenvalues, "input_eigenvalues", 1), finite_array(weights, "weights", 2)
+def input_variances(input_eigenvalues: Any) -> Array:
+    """The eigenvalues of Σ, checked, from an array or a `Spectrum`."""
+    variances = finite_array(getattr(input_eigenvalues, "eigenvalues", input_eigenvalues), "input_eigenvalues", 1)
     if variances.min() < 0:
         raise InputError("input_eigenvalues must not be negative")
+    return variances
+
+
+def scaled_weights(input_eigenvalues: Any, weights: Any) -> Array:
+    """Σ^½ W, (v, d)."""
+    variances, w = input_variances(input_eigenvalues), finite_array(weights, "weights", 2)
     if len(w) != len(variances):
         raise InputError(f"weights must have shape (v, d) with v = {len(variances)}, not {w.shape}")
-    require_memory(8 * (w.size + 3 * w.shape[1] ** 2), f"a kernel of width {w.shape[1]:,}", "use a smaller width")
-    scaled = w * np.sqrt(variances)[:, None]
+    return w * np.sqrt(variances)[:, None]
+
+
+def preactivation_gram(input_eigenvalues: Any, weights: Any) -> Array:
+    """G = WᵀΣW, (d, d)."""
+    scaled = scaled_weights(input_eigenvalues, weights)
+    width = scaled.shape[1]
+    require_memory(8 * (scaled.size + 3 * width**2), f"a kernel of width {width:,}", "use a smaller width")
     return scaled.T @ scaled
 
 

@@ -48,7 +48,7 @@ class PendingGroups:
         scale = float(np.trace(matrix)) or 1.0
         matrix = np.divide(matrix, scale, out=np.empty(matrix.shape, np.float32 if self._mild else np.float64))
         values = eigvalsh(matrix.T, overwrite_a=True, check_finite=False, driver="evd")[::-1][:rank]
-        return np.maximum(values.astype(np.float64), 0) * scale
+        return np.where(values > 4 * np.finfo(values.dtype).eps * values[0], values.astype(np.float64) * scale, 0)
 
     def _mean_weight(self, g: int) -> float:
         """A group's distance from the mean of all rows, times the root of this, is one more row of it."""

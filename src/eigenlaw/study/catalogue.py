@@ -9,11 +9,27 @@ from types import ModuleType
 
 @dataclass(frozen=True)
 class About:
-    """The words of a figure's section in the report. `slides` are the titles of the slides that it rebuilds."""
+    """The words of a figure's section in the report. `slides` are the titles of the slides that it rebuilds.
+
+    A step of the proof has an `argument`, and a `status` that separates what is proved from what is measured. An
+    experiment has a `question` and its `limits`.
+    """
 
     title: str
     slides: tuple[str, ...]
     shows: str
+    argument: str = ""
+    status: str = ""
+    question: str = ""
+    limits: str = ""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a figure that goes beyond the lecture found: a `headline` for the table of findings, and in full."""
+
+    headline: str
+    text: str
 
 
 def figure_ids() -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 from eigenlaw.base.errors import InputError
 from eigenlaw.fits.crossover import crossover
 from eigenlaw.fits.dimensions import effective_dimensions
-from eigenlaw.fits.exponent import fit
+from eigenlaw.fits.exponent import Fit, fit
 from eigenlaw.fits.slopes import local_window, slope
 from eigenlaw.spectra.spectrum import Spectrum
 
@@ -72,6 +72,11 @@ class FitTable:
                 *((f"alpha_regime_{k + 1}", alpha, None) for k, alpha in enumerate(result.alphas)),
             ):
                 self._add(name, draw, spectrum, quantity, "broken", result.ranks, value, interval, extra)
+
+    def add_fit(self, name: str, draw: int, spectrum: Spectrum, result: Fit) -> None:
+        """One more method's exponent, beside the headline one."""
+        extra = {"headline": False, "warnings": " | ".join(result.warnings)}
+        self._add(name, draw, spectrum, "alpha", result.method, result.ranks, result.alpha, result.interval, extra)
 
     def add_dimensions(self, name: str, spectrum: Spectrum) -> None:
         result = effective_dimensions(spectrum)

@@ -42,7 +42,12 @@ def plan(config: Settings) -> list[Job]:
             results=results,
             rows=tables[name],
         )
-        checks[name] = {"claims": module.claims, "results": results, "rows": tables[name], "criteria": entry["claims"]}
+        checks[name] = {
+            "claims": module.claims,
+            "results": results,
+            "rows": tables[name],
+            "criteria": entry.get("claims", {}),
+        }
         sections[name] = {**asdict(module.ABOUT), "image": Output(figure)}
     table = study.job("fits", "table", write_table, outputs=("results/fits.csv",), tables=tables)
     claims = study.job("report", "claims", write_claims, outputs=("results/claims.json",), figures=checks)

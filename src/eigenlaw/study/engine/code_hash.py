@@ -7,6 +7,7 @@ whole, as does a module that is imported whole, and so do a module's statements 
 
 import ast
 import hashlib
+import symtable
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -53,10 +54,10 @@ def _definition(package: Path, module: str, name: str) -> tuple[str, list[Name]]
     if name and name not in bindings and name not in imports:
         reached.append((f"{module}.{name}", _EVERYTHING))  # `from package import module`
     for statement in bindings.get(name, []):
+        used = _global_names(symtable.symtable(ast.unparse(statement), module, "exec"))
+        reached += [(module, each) for each in used if each in bindings or each in imports]
         for node in ast.walk(statement):
-            if isinstance(node, ast.Name) and (node.id in bindings or node.id in imports):
-                reached.append((module, node.id))
-            elif isinstance(node, ast.Import | ast.ImportFrom):
+            if isinstance(node, ast.Import | ast.ImportFrom):
                 reached += [target for _, target in _imported(package, module, node)]
             elif isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node) is not None:
                 node.body = node.body[1:] or [ast.Pass()]
@@ -79,6 +80,14 @@ def _index(package: Path, module: str) -> tuple[dict[str, list[ast.stmt]], dict[
             for name in _bound_names(statement):
                 bindings[name].append(statement)
     return dict(bindings), dict(imports)
+
+
+def _global_names(scope: symtable.SymbolTable) -> set[str]:
+    """Local variables that only share a top-level name are not among them."""
+    names = {
+        symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global() or scope.get_type() != "function"
+    }
+    return names.union(*map(_global_names, scope.get_children()))
 
 
 def _is_inert(statement: ast.stmt) -> bool:

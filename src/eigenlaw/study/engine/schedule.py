@@ -8,7 +8,8 @@ import json
 import os
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property
 from pathlib import Path
 
 from snakemake.io import ancient
@@ -23,21 +24,31 @@ _STATE = Path(".snakemake/eigenlaw")
 
 
 class Schedule:
-    def __init__(self, jobs: Iterable[Job], forced: Collection[str], *, decides: bool = True) -> None:
-        """`jobs` come after their inputs. A cluster node, which was told what to run, has `decides` false."""
+    def __init__(
+        self, jobs: Iterable[Job], forced: Callable[[], Collection[str]], device: str, *, decides: bool
+    ) -> None:
+        """`jobs` come after their inputs. A cluster node, which was told what to run, has `decides` false.
+
+        `forced` is asked only when Snakemake builds its graph, since it does not know the answer earlier.
+        """
+        self._forced, self._device, self._decides = forced, device, decides
         self._jobs = list(jobs)
         self._by_output = {path: job for job in self._jobs for path in job.outputs}
-        digests = Digests(_STATE / "checksums.json")
-        self._recipes = Recipes(digests)
-        freshness = Freshness(self._recipes, digests, forced)
-        self._stale = {job.key for job in self._jobs if decides and freshness.is_stale(job)}
-        digests.save()
+        self._digests = Digests(_STATE / "checksums.json")
+        self._recipes = Recipes(self._digests)
         self._ordered: set[str] = set()
         self._chain: dict[str, float] = defaultdict(float)
         for job in reversed(self._jobs):
             self._chain[job.key] += job.cost.seconds
             for source in job.inputs:
                 self._chain[source.key] = max(self._chain[source.key], self._chain[job.key])
+
+    @cached_property
+    def _stale(self) -> set[str]:
+        freshness = Freshness(self._recipes, self._digests, self._forced())
+        stale = {job.key for job in self._jobs if self._decides and freshness.is_stale(job)}
+        self._digests.save()
+        return stale
 
     def outputs(self, stage: str) -> list[str]:
         return [path for job in self._jobs if job.stage == stage for path in job.outputs]
@@ -56,11 +67,12 @@ class Schedule:
         return paths if job.key in self._stale else [ancient(path) for path in paths]
 
     def _order(self, job: Job) -> Path:
-        path = _STATE / job.stage / f"{job.name}.{self._recipes.fingerprint(job)[:16]}.json"
+        device = self._device if job.cost.accelerated else "cpu"
+        path = _STATE / job.stage / f"{job.name}.{self._recipes.fingerprint(job)[:16]}.{device}.json"
         stale = job.key in self._stale
         if job.key not in self._ordered and (stale or not path.exists() or not path.stat().st_size):
             # The time changes the checksum, which Snakemake consults before it believes a newer clock.
-            write_text(path, json.dumps({"recipe": self._recipes.of(job), "ordered": time.time_ns()}))
+            write_text(path, json.dumps({"recipe": self._recipes.of(job), "device": device, "ordered": time.time_ns()}))
             earlier = path.stat().st_mtime - 2
             for output in map(Path, job.outputs if stale else ()):
                 for dated in (output, output / ".snakemake_timestamp"):

@@ -39,7 +39,11 @@ def kernels(study: Study, family: str, activations: Sequence[str], width: int, d
             "spectra",
             f"{family}_d{width}_draw{draw}",
             kernel_spectra,
-            cost=Cost(1 + len(activations) * (width / 2000) ** 3, 300 + 1e-6 * width * (20 * dim + 32 * width)),
+            cost=Cost(
+                1 + len(activations) * (width / 2000) ** 3,
+                300 + 1e-6 * width * (20 * dim + 32 * width),
+                accelerated=True,
+            ),
             inputs=gaussian_input(study, dim),
             weights=feature_weights(study, width, draw),
             activations=list(activations),

@@ -1,0 +1,53 @@
+"""Chosen eigenvalues of a family of arrowhead matrices that differ in one border entry."""
+
+import numpy as np
+from scipy.optimize.elementwise import find_root
+
+from eigenlaw.base.arrays import Array
+
+_BLOCK_ENTRIES = 2**16
+_INSET = 1e-14
+
+
+class Arrowheads:
+    """Matrix r has the descending positive diagonal `poles`. Its eigenvalues μ solve
+
+    1 − shift/μ + Σ_s weights_s/(poles_s − μ) + extra·weights_r/(poles_r − μ) = 0.
+
+    Root 0 is above the poles, root k lies between poles k − 1 and k, and root len(poles) is below them.
+    """
+
+    def __init__(self, poles: Array, weights: Array, shift: float, extra: float) -> None:
+        self.poles, self.weights, self.shift, self.extra = poles, weights, shift, extra
+
+    def brackets(self, r: Array, k: Array) -> tuple[Array, Array]:
+        v, corner = len(self.poles), self.shift + self.weights.sum() + self.extra * self.weights[r]
+        border = np.sqrt(self.weights @ self.poles + self.extra * self.weights[r] * self.poles[r])
+        low = np.where(k == v, min(self.shift, 0), self.poles[np.minimum(k, v - 1)])
+        low = np.where(k == 0, np.maximum(low, corner), low)
+        high = np.where(k == 0, low + 2 * border, self.poles[k - 1])
+        return low, np.where(k == v, np.minimum(high, max(self.shift, 0)), high)
+
+    def roots(self, r: Array, k: Array) -> Array:
+        low, high = self.brackets(r, k)
+        roots = (low + high) / 2
+        low, high = low + _INSET * np.abs(low), high - _INSET * np.abs(high)
+        open_ = np.flatnonzero(low < high)  # equal poles are a root themselves
+        if len(open_):
+            low, high, r, k = low[open_], high[open_], r[open_], k[open_]
+            result = find_root(self._secular, (low, high), args=(r, k), tolerances={"xrtol": 1e-14, "fatol": 0})
+            # With no change of sign the root is closer to a pole than the inset.
+            roots[open_] = np.where(result.status == -1, np.where(result.f_bracket[0] > 0, low, high), result.x)
+        return roots
+
+    def _secular(self, mu: Array, r: Array, k: Array) -> Array:
+        """μ times the equation's left side, and times the distances to the poles around μ, which makes it smooth."""
+        r, k, v = r.astype(int), k.astype(int), len(self.poles)
+        total = 1 + self.extra * self.weights[r] / (self.poles[r] - mu)
+        step = max(1, _BLOCK_ENTRIES // v)
+        for start in range(0, len(mu), step):
+            gaps = self.poles - mu[start : start + step, None]
+            total[start : start + step] += np.reciprocal(gaps, out=gaps) @ self.weights
+        above = np.where(k > 0, 1 - mu / self.poles[k - 1], 1)
+        below = np.where(k < v, mu / self.poles[np.minimum(k, v - 1)] - 1, 1)
+        return (mu * total - self.shift) * above * below
