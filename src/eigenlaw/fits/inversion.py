@@ -16,7 +16,7 @@ from eigenlaw.fits.probes import Probes, parts
 from eigenlaw.fits.row_check import check_rows
 from eigenlaw.fits.window import Window
 from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.theory.marchenko_pastur import NoSolution
+from eigenlaw.theory.marchenko_pastur import EQUAL_ROWS, NoSolution
 
 _ASSUMPTION = (
     "only eigenvalues were given, so the correction assumes independent, near-Gaussian rows; heavy tails or dependence "
@@ -28,9 +28,11 @@ _known: WeakKeyDictionary[Spectrum, tuple[Any, "Inversion"]] = WeakKeyDictionary
 
 @dataclass(frozen=True)
 class Inversion:
-    """`left_out` holds, for rows that failed the Gaussian check, the change of the heights without each group."""
+    """`heights` are the estimate. `left_out` holds, for rows that failed the Gaussian check, their change without
+    each group."""
 
     match: Match
+    heights: Array
     inflation: float
     left_out: Array | None
     shares: Array | None
@@ -38,7 +40,7 @@ class Inversion:
 
     @property
     def log_population(self) -> Array:
-        return np.sort(self.match.model.curve(self.match.heights))[::-1]
+        return np.sort(self.match.model.curve(self.heights))[::-1]
 
     @property
     def effective_rows(self) -> float:
@@ -78,8 +80,8 @@ def _invert(spectrum: Spectrum) -> Inversion:
     scale = spectrum.eigenvalues[0]
     sample, dim, dof, last, warnings = _whole_sample(spectrum)
     model, whole = PopulationModel(sample, dim, dof), Probes([sample], [dof], 0.22, last)
-    match, groups = Match(model, None, [whole], model.start), spectrum.groups
-    inflation, left_out, shares = 1.0, None, None
+    match, groups = Match(model, EQUAL_ROWS, [whole], model.start), spectrum.groups
+    final, inflation, left_out, shares = match, 1.0, None, None
     if groups is None:
         warnings.append(_ASSUMPTION)
     elif min(np.count_nonzero(each[: len(sample)] > 1e-9 * each[0]) for each in groups.alone) < 3:
@@ -91,24 +93,26 @@ def _invert(spectrum: Spectrum) -> Inversion:
         inflation = min(max(1.0, check.dispersion), 2.0)
         if not check.passed:
             match = Match(model, RowModel(dof), [whole, alone], match.heights)
+            # With the weights held, what they fail to describe is a bias of order 1/n, which the jackknife removes.
+            final = Match(model, match.atoms(match.x)[1], [whole], match.heights)
             without = [each[: len(sample)] / scale for each in groups.without]
-            left_out, shares = _leave_out(match, without), np.array(groups.sizes) / sum(groups.sizes)
+            left_out, shares = _leave_out(final, without, alone.dofs), np.array(groups.sizes) / sum(groups.sizes)
     inflation = max(inflation, match.misfit)
     if left_out is None and match.misfit > _MISFIT:
         warnings.append(
             f"a sample of {spectrum.n_samples:,} independent Gaussian rows would hardly have this spectrum; check "
             "n_samples and dim, and treat the correction as rough"
         )
-    if not match.converged:
+    if not (match.converged and final.converged):
         warnings.append("the correction for sample size did not converge; do not rely on α or its interval")
-    result = Inversion(match, inflation, left_out, shares, tuple(warnings))
+    result = Inversion(match, final.heights, inflation, left_out, shares, tuple(warnings))
     if left_out is None:
         return result
     remark = (
         f"the rows are not independent Gaussians (heavy tails, dependence or drift): {spectrum.n_samples:,} of them "
         f"count as about {result.effective_rows:,.0f}, and the interval comes from leaving out groups of rows"
     )
-    return Inversion(match, inflation, left_out, shares, (remark, *warnings))
+    return Inversion(match, final.heights, inflation, left_out, shares, (remark, *warnings))
 
 
 def _ends_in_a_gap(sample: Array) -> bool:
@@ -140,16 +144,14 @@ def _whole_sample(spectrum: Spectrum) -> tuple[Array, int, int, int | None, list
     return sample, dim, dof, None, []
 
 
-def _leave_out(match: Match, without: list[Array]) -> Array:
-    whole, alone = match.probes
+def _leave_out(match: Match, without: list[Array], group_dofs: list[int]) -> Array:
+    (whole,) = match.probes
     population, rows = match.atoms(match.x)
-    residuals = alone.observed - np.array([parts(law.log_det()) for law in match.laws[1]])
     changes = []
-    for g, sample in enumerate(without):
-        dof = whole.dofs[0] - alone.dofs[g]
+    for sample, lost in zip(without, group_dofs, strict=True):
+        dof = whole.dofs[0] - lost
         if whole.dofs[0] < match.model.bins.last and _ends_in_a_gap(sample):
             dof = np.count_nonzero(sample)  # a row may have had its repeat in the group that is left out
         rest = whole.measure(sample) - parts(whole.law(population, rows, dof).log_det())
-        residual = np.concatenate([rest, np.delete(residuals, g, axis=0).mean(axis=0)])
-        changes.append(match.response(residual - match.residual))
+        changes.append(match.response(rest - match.residual))
     return np.array(changes)

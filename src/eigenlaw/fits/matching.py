@@ -16,11 +16,11 @@ _STEPS = 80
 
 
 class Match:
-    """Fits the spline's heights and, given a `RowModel`, the weights of the rows. `x` holds both, in that order."""
+    """Fits the spline's heights and, unless they are given, the weights of the rows. `x` holds both, in that order."""
 
-    def __init__(self, model: PopulationModel, rows: RowModel | None, probes: Sequence[Probes], heights: Array) -> None:
+    def __init__(self, model: PopulationModel, rows: RowModel | Atoms, probes: Sequence[Probes], heights: Array) -> None:
         self.model, self.rows, self.probes = model, rows, probes
-        self.x = heights if rows is None else np.concatenate([heights, rows.start])
+        self.x = heights if isinstance(rows, Atoms) else np.concatenate([heights, rows.start])
         self._split = len(heights)
         self.converged = False
         self._descend()
@@ -30,7 +30,7 @@ class Match:
         return self.x[: self._split]
 
     def atoms(self, x: Array) -> tuple[Atoms, Atoms]:
-        rows = EQUAL_ROWS if self.rows is None else self.rows.atoms(x[self._split :])
+        rows = self.rows if isinstance(self.rows, Atoms) else self.rows.atoms(x[self._split :])
         return self.model.atoms(x[: self._split]), rows
 
     def response(self, change: Array) -> Array:
@@ -78,7 +78,7 @@ class Match:
 
     def _jacobian(self, law: SampleLaw) -> Array:
         columns = [law.by_population() @ self.model.basis]
-        if self.rows is not None:
+        if isinstance(self.rows, RowModel):
             columns.append(law.by_rows() @ self.rows.jacobian(self.x[self._split :]))
         return parts(np.hstack(columns))
 
@@ -86,7 +86,7 @@ class Match:
         """P and c such that ‖c − P x‖² stands for the prior near the present x."""
         bends = self.model.bends
         prior = bends * np.sqrt((_BEND_DOF + 1) / (_BEND_DOF + (bends @ self.heights) ** 2))[:, None]
-        if self.rows is None:
+        if isinstance(self.rows, Atoms):
             return prior, np.zeros(len(prior))
         weights = np.eye(len(self.rows.start)) / self.rows.spread
         return block_diag(prior, weights), np.concatenate([np.zeros(len(prior)), weights @ self.rows.start])

@@ -23,7 +23,8 @@ class Probes:
         """Points are about `spacing` apart in log rank, and end at rank `last`."""
         rank = min(np.count_nonzero(sample) for sample in samples)
         typical = np.median([np.log(sample[:rank]) for sample in samples], axis=0)
-        self.z = _points(typical[:last], spacing, min(dofs))
+        # The very last eigenvalues say little about any window, and real data have nearly null directions there.
+        self.z = _points(typical[: last or max(3, int(np.ceil(0.9 * rank)))], spacing, min(dofs))
         self.dofs = list(dofs)
         self.observed = np.array([self.measure(sample) for sample in samples])
         self._starts: dict[float, Array] = {}
