@@ -103,6 +103,9 @@ def _invert(spectrum: Spectrum) -> Inversion:
             f"a sample of {spectrum.n_samples:,} independent Gaussian rows would hardly have this spectrum; check "
             "n_samples and dim, and treat the correction as rough"
         )
+    if left_out is not None and (match.misfit > 2 * _MISFIT or dof < dim):
+        reason = "fewer rows than features" if dof < dim else "rows that no weighting describes well"
+        warnings.append(f"with {reason}, the correction is rough and may be no better than a plain fit")
     if not (match.converged and final.converged):
         warnings.append("the correction for sample size did not converge; do not rely on α or its interval")
     result = Inversion(match, final.heights, inflation, left_out, shares, tuple(warnings))

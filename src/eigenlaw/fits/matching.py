@@ -9,7 +9,7 @@ from scipy.linalg import block_diag
 from eigenlaw.base.arrays import Array
 from eigenlaw.fits.population import PopulationModel, RowModel
 from eigenlaw.fits.probes import Probes, parts, whitener
-from eigenlaw.theory.marchenko_pastur import EQUAL_ROWS, Atoms, NoSolution, SampleLaw
+from eigenlaw.theory.marchenko_pastur import Atoms, NoSolution, SampleLaw
 
 _BEND_DOF = 3.0  # bends have a Student-t prior, so that a real break or cutoff is not smoothed away
 _STEPS = 80
@@ -18,7 +18,9 @@ _STEPS = 80
 class Match:
     """Fits the spline's heights and, unless they are given, the weights of the rows. `x` holds both, in that order."""
 
-    def __init__(self, model: PopulationModel, rows: RowModel | Atoms, probes: Sequence[Probes], heights: Array) -> None:
+    def __init__(
+        self, model: PopulationModel, rows: RowModel | Atoms, probes: Sequence[Probes], heights: Array
+    ) -> None:
         self.model, self.rows, self.probes = model, rows, probes
         self.x = heights if isinstance(rows, Atoms) else np.concatenate([heights, rows.start])
         self._split = len(heights)

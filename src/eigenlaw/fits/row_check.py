@@ -20,7 +20,7 @@ class RowCheck:
 
     @property
     def passed(self) -> bool:
-        return self.spread < 3 and self.surprise < 3.5
+        return self.spread < 2.5 and self.surprise < 3.5 and self.spread + self.surprise < 3.5
 
 
 def check_rows(match: Match, groups: Probes) -> RowCheck:

@@ -23,10 +23,11 @@ ABOUT = About(
     title="Centring isolates the second chaos",
     slides=("The proof is a tensor covariance argument", "Centering isolates the pure second chaos"),
     argument="The proof has four steps: centre the activation, write the kernel as a Gram matrix of tensors, count "
-    "the eigenvalues in tensor space, and carry them back to finite width. Take f(y) = y². Feature a sees the Gaussian "
-    "g = wᵀX of variance q, and g² = q + (g² − q). The bracket, written :g²:, has mean zero and is the second chaos. By "
-    "Isserlis' theorem E[g_a² g_b²] = q_a q_b + 2G_ab² with G = WᵀΣW, so the kernel is qqᵀ/d plus the chaos kernel "
-    "2G∘G/d. Adding one rank moves each eigenvalue by at most one place, so the two have the same tail.",
+    "the eigenvalues in tensor space, and carry them back to finite width. Take f(y) = y². Feature a sees the "
+    "Gaussian g = wᵀX of variance q, and g² = q + (g² − q). The bracket, written :g²:, has mean zero and is the "
+    "second chaos. By Isserlis' theorem E[g_a² g_b²] = q_a q_b + 2G_ab² with G = WᵀΣW, so the kernel is qqᵀ/d plus "
+    "the chaos kernel 2G∘G/d. Adding one rank moves each eigenvalue by at most one place, so the two have the same "
+    "tail.",
     shows="Both spectra for one draw of W, and the spectrum of their difference. The raw kernel has one extra large "
     "eigenvalue, the features' mean; from then on it follows the chaos kernel one rank behind.",
     status="Both statements are exact identities, at every width. The figure checks them to round-off.",

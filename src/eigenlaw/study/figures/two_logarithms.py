@@ -26,7 +26,8 @@ ABOUT = About(
     "that the proof covers and is no part of the spectrum.",
     shows="Left: the exact population spectrum over j^-α, set to 1 at rank 10; a plain power law would be level. "
     "Right: the last rank up to which the median measured spectrum stays within a factor 1.25 of the population's. "
-    "The curves d/logᵖ⁺¹d are drawn with constant 1, since the theorem's constant is unknown: compare slopes, not heights.",
+    "The curves d/logᵖ⁺¹d are drawn with constant 1, since the theorem's constant is unknown: compare slopes, not "
+    "heights.",
     status="Both rates are proved up to constants, and the second only as a guarantee: the true range may grow faster. "
     "The ranges here are measured, and move by several ranks with the draws.",
 )
