@@ -38,7 +38,8 @@ def gpt2_states() -> Array:
     from eigenlaw.data.sotu import addresses
     from eigenlaw.representations.hub import locate
     from eigenlaw.representations.tokenizing import load_tokenizer, tokenize
-    from eigenlaw.representations.transformer import batches_of, load_model
+    from eigenlaw.representations.sequences import batches_of
+    from eigenlaw.representations.transformer import load_model
 
     folder = locate("openai-community/gpt2")[0]
     sequences = tokenize(load_tokenizer(folder), addresses("0.1.2")[::4]).sequences(128)

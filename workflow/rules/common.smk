@@ -38,7 +38,7 @@ def forced():
 
 try:
     settings = checked(config, ROOT / "workflow" / "schemas" / "config.schema.yaml")
-    schedule = Schedule(plan(settings), forced, settings["device"], decides=workflow.is_main_process)
+    schedule = Schedule(plan(settings, ROOT), forced, settings["device"], decides=workflow.is_main_process)
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
@@ -56,7 +56,11 @@ def planned(pattern):
     return {
         "inputs": lambda wildcards: schedule.inputs(job(wildcards)),
         "threads": lambda wildcards: job(wildcards).cost.threads,
-        "mem_mb": lambda wildcards: round(job(wildcards).cost.memory_mb),
+        "resources": {
+            "mem_mb": lambda wildcards: round(job(wildcards).cost.memory_mb),
+            "runtime": lambda wildcards: schedule.minutes(job(wildcards)),
+            "gpu": lambda wildcards: schedule.gpus(job(wildcards)),
+        },
         "priority": lambda wildcards: schedule.priority(job(wildcards)),
     }
 

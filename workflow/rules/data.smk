@@ -21,6 +21,6 @@ rule data_set:
     threads: job["threads"]
     priority: job["priority"]
     resources:
-        mem_mb=job["mem_mb"],
+        **job["resources"],
     shell:
         RUN

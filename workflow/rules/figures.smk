@@ -28,6 +28,6 @@ rule figure:
     threads: job["threads"]
     priority: job["priority"]
     resources:
-        mem_mb=job["mem_mb"],
+        **job["resources"],
     shell:
         RUN

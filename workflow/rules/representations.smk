@@ -21,7 +21,7 @@ rule representation:
     threads: job["threads"]
     priority: job["priority"]
     resources:
-        mem_mb=job["mem_mb"],
+        **job["resources"],
     shell:
         RUN
 
@@ -41,6 +41,6 @@ rule train:
     threads: job["threads"]
     priority: job["priority"]
     resources:
-        mem_mb=job["mem_mb"],
+        **job["resources"],
     shell:
         RUN

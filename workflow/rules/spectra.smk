@@ -21,6 +21,6 @@ rule spectrum:
     threads: job["threads"]
     priority: job["priority"]
     resources:
-        mem_mb=job["mem_mb"],
+        **job["resources"],
     shell:
         RUN

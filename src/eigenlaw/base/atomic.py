@@ -1,5 +1,6 @@
 """Writing a file or folder so that it appears whole or not at all."""
 
+import glob
 import os
 import shutil
 import uuid
@@ -13,6 +14,12 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def remove_partials(path: Path) -> None:
+    """What a process that was killed while writing `path` left behind."""
+    for partial in path.parent.glob(f".{glob.escape(path.name)}.*.partial"):
+        remove(partial)
 
 
 @contextmanager

@@ -91,11 +91,15 @@ def _long_documents(documents: Iterable[Any], vocabulary: int, length: int) -> t
 def _first_blocks(tokens: Array, starts: Array, table: Array, length: int) -> tuple[Array, Array]:
     """Σ e_t e_{t+k}ᵀ for every lag k, (m, L·m), and Σ e_t, over the window starts t."""
     counts = np.bincount(tokens[starts], minlength=len(table))
-    starts = starts[np.argsort(tokens[starts], kind="stable")]
-    rows, ones = np.concatenate([[0], np.cumsum(counts)]), np.ones(len(starts))
+    size = len(table)
+    wide = np.uint32 if size < 2**16 else np.uint64
+    tokens, rows = tokens.astype(wide), np.arange(size + 1, dtype=wide) * wide(size)
+    first = tokens[starts] * wide(size)
     blocks = [table.T @ (table * counts[:, None])]
     for lag in range(1, length):
-        # Repeated pairs stay separate entries: the product adds them faster than a sort would.
-        pairs = csr_array((ones, tokens[lag:][starts], rows), shape=(len(table), len(table)))
+        keys = np.sort(first + tokens[lag:][starts])  # most pairs in a text are repeats, which a sort brings together
+        edges = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))
+        keys, repeats = keys[edges[:-1]], np.diff(edges).astype(np.float64)
+        pairs = csr_array((repeats, keys % wide(size), np.searchsorted(keys, rows)), shape=(size, size))
         blocks.append(table.T @ (pairs @ table))
     return np.hstack(blocks), counts @ table

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from eigenlaw.base.arrays import Array, finite_array
+from eigenlaw.base import device
+from eigenlaw.base.device import fetch, library, move, torch_device
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory
 from eigenlaw.representations.activations import Activation, Function, as_function, as_polynomial
@@ -14,6 +16,7 @@ from eigenlaw.representations.closed_forms import CLOSED_FORMS, correlation
 from eigenlaw.representations.hermite import hermite_coefficients, polynomial_coefficients, product_moments
 
 _BLOCK_ENTRIES = 2**16  # small enough for the temporaries of a block to stay in cache
+_GPU_BLOCK_ENTRIES = 2**24
 _DENSE_TERMS = 16  # degrees summed for every pair; later ones only for the pairs that need them
 _TERMS = 256
 _TOLERANCE = 1e-12  # on what the series leaves out, relative to √(K_aa K_bb)
@@ -51,15 +54,16 @@ def preactivation_gram(input_eigenvalues: Any, weights: Any) -> Array:
     scaled = scaled_weights(input_eigenvalues, weights)
     width = scaled.shape[1]
     require_memory(8 * (scaled.size + 3 * width**2), f"a kernel of width {width:,}", "use a smaller width")
-    return scaled.T @ scaled
+    return device.gram(scaled)
 
 
 def kernel_from_gram(gram: Array, activation: Activation, *, center: bool = False) -> Array:
     """K from G: d·K_ab = Σ_k c_k(q_a) c_k(q_b) ρ_ab^k, with q = diag G and ρ the correlations of G."""
     d, q = len(gram), np.diag(gram).copy()
     entries, mean = _entries(activation, q)
-    kernel = np.empty((d, d))
-    step = max(1, _BLOCK_ENTRIES // d)
+    gram, mean = move(gram), move(mean)
+    kernel = library(gram).empty_like(gram)
+    step = max(1, (_BLOCK_ENTRIES if torch_device() == "cpu" else _GPU_BLOCK_ENTRIES) // d)
     for start in range(0, d, step):
         rows, columns = slice(start, min(start + step, d)), slice(0, min(start + step, d))
         block = entries(rows, columns, gram[rows, columns])
@@ -68,28 +72,28 @@ def kernel_from_gram(gram: Array, activation: Activation, *, center: bool = Fals
         block[:, start:] = (block[:, start:] + block[:, start:].T) / 2  # symmetric to the last bit
         kernel[rows, columns] = block / d
         kernel[columns, rows] = block.T / d
-    return kernel
+    return fetch(kernel)
 
 
 def _entries(activation: Activation, q: Array) -> tuple[Entries, Array]:
     """The rule for a block of d·K, and the mean of each feature."""
     if (polynomial := as_polynomial(activation)) is not None:
-        c = polynomial_coefficients(polynomial, q)
-        return lambda a, b, g: _horner(c[:, a], c[:, b], correlation(q[a, None], q[b], g)), c[0]
+        c, q = move(polynomial_coefficients(polynomial, q)), move(q)
+        return lambda a, b, g: _horner(c[:, a], c[:, b], correlation(q[a, None], q[b], g)), fetch(c[0])
     f = as_function(activation)
     if isinstance(activation, str) and activation in CLOSED_FORMS:
-        form = CLOSED_FORMS[activation]
-        return lambda a, b, g: form(q[a, None], q[b], g), hermite_coefficients(f, q, 1)[0][0]
+        form, mean, q = CLOSED_FORMS[activation], hermite_coefficients(f, q, 1)[0][0], move(q)
+        return lambda a, b, g: form(q[a, None], q[b], g), mean
     series = _Series(f, q)
-    return series, series.c[0]
+    return series, fetch(series.c[0])
 
 
 def _horner(c_rows: Array, c_columns: Array, rho: Array) -> Array:
-    total = np.zeros_like(rho)
-    for left, right in zip(c_rows[::-1], c_columns[::-1], strict=True):
+    total = library(rho).zeros_like(rho)
+    for k in reversed(range(len(c_rows))):
         total *= rho
-        if left.any():
-            total += left[:, None] * right
+        if c_rows[k].any():
+            total += c_rows[k, :, None] * c_columns[k]
     return total
 
 
@@ -108,26 +112,28 @@ class _Series:
         if error > 1e-8:
             message = f"the activation is not smooth away from 0: the kernel is accurate to only about {error:.0e}"
             warnings.warn(message, stacklevel=5)
+        self.q, self.c, self.energy, self.left = map(move, (self.q, self.c, self.energy, self.left))
 
     def __call__(self, rows: slice, columns: slice, gram: Array) -> Array:
-        rho = correlation(self.q[rows, None], self.q[columns], gram)
+        xp, rho = library(gram), correlation(self.q[rows, None], self.q[columns], gram)
         block = _horner(self.c[:_DENSE_TERMS, rows], self.c[:_DENSE_TERMS, columns], rho)
         diagonal = np.arange(len(rho)), np.arange(rows.start, rows.stop)
         block[diagonal], rho[diagonal] = self.energy[rows], 0
         bound = self.left[_DENSE_TERMS - 1].max() ** 2 + 1e-300
-        i, b = np.nonzero(np.abs(rho) > (_TOLERANCE / bound) ** (1 / _DENSE_TERMS))
+        i, b = xp.where(abs(rho) > (_TOLERANCE / bound) ** (1 / _DENSE_TERMS))
         r = rho[i, b]
         power = r**_DENSE_TERMS
         for first in range(_DENSE_TERMS, _TERMS, 8):
             if not len(r):
                 return block
-            a, extra = i + rows.start, np.zeros(len(r))
+            a, extra = i + rows.start, xp.zeros_like(r)
             for c in self.c[first : first + 8]:
                 if c[rows].any():
                     extra += c[a] * c[b] * power
                 power *= r
             block[i, b] += extra
-            more = np.abs(power) * self.left[first + 7, a] * self.left[first + 7, b] > _TOLERANCE
+            more = abs(power) * self.left[first + 7, a] * self.left[first + 7, b] > _TOLERANCE
             i, b, r, power = i[more], b[more], r[more], power[more]
-        block[i, b] = product_moments(self.f, self.q[i + rows.start], self.q[b], r)  # nearly parallel features
+        nearly_parallel = map(fetch, (self.q[i + rows.start], self.q[b], r))
+        block[i, b] = move(product_moments(self.f, *nearly_parallel))
         return block

@@ -1,54 +1,99 @@
 """A deep MLP with Gaussian weights."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 import torch
+from torch.nn import functional
 
 from eigenlaw.base.arrays import Array
+from eigenlaw.base.device import torch_device
 from eigenlaw.spectra.covariance import Covariance
 
-ACTIVATIONS: dict[str, Callable[[torch.Tensor], torch.Tensor]] = {
+Map = Callable[[torch.Tensor], torch.Tensor]
+
+ACTIVATIONS: dict[str, Map] = {
     "linear": lambda z: z,
     "relu": torch.relu,
     "tanh": torch.tanh,
     "erf": torch.erf,
-    "gelu": torch.nn.functional.gelu,
+    "gelu": functional.gelu,
+}
+NORMS: dict[str, Map] = {
+    "none": lambda h: h,
+    "layer": lambda h: functional.layer_norm(h, h.shape[-1:], eps=1e-12),
+    "rms": lambda h: functional.rms_norm(h, h.shape[-1:], eps=1e-12),
 }
 
 
 class MLP(torch.nn.Module):
-    """H⁰ = X and Hˡ = f(Hˡ⁻¹ Wˡ), with no biases."""
+    """H⁰ = X and Hˡ = f(N(Hˡ⁻¹) Wˡ), with no biases and a `norm` N that has no gain.
 
-    def __init__(self, dim: int, width: int, depth: int, activation: str, rng: np.random.Generator) -> None:
+    With `residual`, Hˡ = Hˡ⁻¹ + gˡ f(N(Hˡ⁻¹) Wˡ) wherever the widths agree.
+    """
+
+    def __init__(
+        self,
+        dim: int,
+        width: int,
+        depth: int,
+        activation: str,
+        rng: np.random.Generator,
+        *,
+        residual: bool = False,
+        norm: str = "none",
+        scale: float = 1.0,
+    ) -> None:
         super().__init__()
-        self.activation = ACTIVATIONS[activation]
+        self.activation, self.norm, self.residual, self.scale = ACTIVATIONS[activation], NORMS[norm], residual, scale
         draws = [rng.standard_normal((n, width), dtype=np.float32) for n in [dim] + [width] * (depth - 1)]
         self.weights = torch.nn.ParameterList(torch.from_numpy(draw) for draw in draws)
+        self.gains = [1.0] * depth
+        self.to(torch_device())
 
     @torch.no_grad()
     def calibrate(self, x: torch.Tensor) -> None:
-        """Rescales each layer so that its pre-activations have mean square 1 on `x`.
+        """Rescales each layer so that its pre-activations have root mean square `scale` on `x`.
 
-        At torch's default scale tanh is almost linear, and a preserved spectrum would be an artefact.
+        At torch's default scale tanh is almost linear, and a preserved spectrum would be an artefact. Each residual
+        branch gets the variance that the stream starts with.
         """
-        for weight in self.weights:
-            weight /= (x @ weight).square().mean().sqrt()
-            x = self.activation(x @ weight)
+        variance = x.var(dim=0).sum()
+        for layer, weight in enumerate(self.weights):
+            weight *= self.scale / (self.norm(x) @ weight).square().mean().sqrt()
+            branch = self.activation(self.norm(x) @ weight).var(dim=0).sum()
+            variance = variance if x.shape[1] == weight.shape[1] else branch
+            self.gains[layer] = float((variance / branch).sqrt())
+            x = self._layer(layer, x)
 
     def states(self, x: torch.Tensor) -> Iterator[torch.Tensor]:
         """H⁰, H¹, …, each (n, features)."""
         yield x
-        for weight in self.weights:
-            x = self.activation(x @ weight)
+        for layer in range(len(self.weights)):
+            x = self._layer(layer, x)
             yield x
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return list(self.states(x))[-1]
+
+    def _layer(self, layer: int, x: torch.Tensor) -> torch.Tensor:
+        branch = self.activation(self.norm(x) @ self.weights[layer])
+        return x + self.gains[layer] * branch if self.residual and branch.shape == x.shape else branch
+
+
+def as_input(rows: Array) -> torch.Tensor:
+    return torch.from_numpy(rows).to(torch_device())
 
 
 @torch.no_grad()
-def layer_covariances(mlp: MLP, batches: Iterable[Array]) -> list[Covariance]:
-    """Σ_0 (the input's) to Σ_depth. The rows are independent and many, so they are not split into groups."""
-    covariances = [Covariance(groups=1) for _ in range(len(mlp.weights) + 1)]
+def layer_covariances(mlp: MLP, batches: Iterable[Array], layers: Sequence[int] | None = None) -> list[Covariance]:
+    """Σ_ℓ for each of `layers`, by default from 0 (the input) to the last.
+
+    The rows are independent and many, so they are not split into groups.
+    """
+    covariances = {layer: Covariance(groups=1) for layer in layers or range(len(mlp.weights) + 1)}
     for batch in batches:
-        for covariance, state in zip(covariances, mlp.states(torch.from_numpy(batch)), strict=True):
-            covariance.update(state)
-    return covariances
+        for layer, state in enumerate(mlp.states(as_input(batch))):
+            if layer in covariances:
+                covariances[layer].update(state)
+    return list(covariances.values())

@@ -6,12 +6,17 @@ from pathlib import Path
 import numpy as np
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
+from eigenlaw.base.arrays import Array
+from eigenlaw.base.memory import require_memory
+from eigenlaw.representations.sequences import Frame
 from eigenlaw.base.errors import InputError
 from eigenlaw.data.text import Text
 
 
 def train_tokenizer(documents: Sequence[str], vocabulary: int) -> Tokenizer:
     """A byte-level BPE tokenizer with at most `vocabulary` tokens."""
+    if not isinstance(documents[0], str):
+        raise InputError("a tokenizer cannot be trained on token ids; give text, or only pretrained models")
     tokenizer = Tokenizer(models.BPE())
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
     tokenizer.decoder = decoders.ByteLevel()
@@ -31,8 +36,20 @@ def load_tokenizer(folder: Path) -> Tokenizer:
     return AutoTokenizer.from_pretrained(folder, trust_remote_code=False).backend_tokenizer
 
 
-def tokenize(tokenizer: Tokenizer, documents: Sequence[str]) -> Text:
-    """Whole documents, with no special tokens added."""
+def special_frame(tokenizer: Tokenizer) -> Frame:
+    """What the tokenizer would put around a text."""
+    tokenizer.no_padding()
+    encoding = tokenizer.encode("a")
+    own = [position for position, sequence in enumerate(encoding.sequence_ids) if sequence is not None]
+    return Frame(tuple(encoding.ids[: own[0]]), tuple(encoding.ids[own[-1] + 1 :])) if own else Frame()
+
+
+def tokenize(tokenizer: Tokenizer, documents: Sequence[str] | Sequence[Array]) -> Text:
+    """Whole documents, with no special tokens added. Documents that are token ids already stay as they are."""
+    if not isinstance(documents[0], str):
+        return Text.from_documents([np.asarray(document) for document in documents])
+    longest = max(map(len, documents))
+    require_memory(150 * longest, f"tokenising a document of {longest:,} characters", "split it into several files")
     tokenizer.no_truncation()
     tokenizer.no_padding()
     ids = []

@@ -13,7 +13,9 @@ from transformers.utils import logging
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
-from eigenlaw.base.progress import progress
+from eigenlaw.base.atomic import atomic
+from eigenlaw.base.device import torch_device
+from eigenlaw.representations.resumable import checkpoint_steps, optimise
 from eigenlaw.data.text import Text
 
 
@@ -27,14 +29,17 @@ class Training:
     steps: int
     learning_rate: float
     held_out_sequences: int
+    checkpoints: int
 
 
 def split_sequences(text: Text, plan: Training, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Training and held-out sequences. Every tenth document is held out whole."""
+    """Training and held-out sequences. Every tenth document is held out whole; with few, the text's last tenth."""
     held = np.repeat(np.arange(len(text.lengths)) % 10 == 4, text.lengths // plan.length)
     sequences = text.sequences(plan.length)
+    if len(sequences) < 10:
+        raise InputError(f"training needs at least 10 runs of {plan.length} tokens; lower training.length")
     if held.all() or not held.any():
-        raise InputError(f"training needs at least 5 documents of {plan.length} tokens or more")
+        held = np.arange(len(sequences)) >= 0.9 * len(sequences)
     return sequences[~held], rng.permutation(sequences[held])[: plan.held_out_sequences]
 
 
@@ -55,25 +60,31 @@ def new_model(plan: Training, vocabulary: int, seed: int) -> Any:
     )
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        return GPT2LMHeadModel(config)
+        return GPT2LMHeadModel(config).to(torch_device())
 
 
-def train(model: Any, sequences: Array, plan: Training, rng: np.random.Generator) -> None:
-    """AdamW with a linear warm-up and a cosine decay."""
-    optimizer = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.95), weight_decay=0.01, fused=True)
+def train(
+    model: Any, sequences: Array, held_out: Array, plan: Training, rng: np.random.Generator, scratch: Path
+) -> dict[str, list[Any]]:
+    """Trains with AdamW, saves `scratch/checkpoints/step_N`, and returns their `steps` and `held_out_losses`."""
+    optimizer = torch.optim.AdamW(
+        model.parameters(), plan.learning_rate, betas=(0.9, 0.95), weight_decay=0.01, fused=True
+    )
     epochs = math.ceil(plan.steps * plan.batch / len(sequences))
     order = np.concatenate([rng.permutation(len(sequences)) for _ in range(epochs)])
-    for step in progress(range(plan.steps), "training"):
-        warm_up = min(1.0, (step + 1) / max(1, plan.steps // 10))
-        for group in optimizer.param_groups:
-            group["lr"] = plan.learning_rate * warm_up * (0.55 + 0.45 * math.cos(math.pi * step / plan.steps))
-        optimizer.zero_grad()
-        loss = _loss(model, sequences[order[step * plan.batch : (step + 1) * plan.batch]])
-        if not torch.isfinite(loss):
-            raise InputError(f"training diverged at step {step}; lower the learning rate")
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-        optimizer.step()
+
+    def loss_at(step: int) -> torch.Tensor:
+        return _loss(model, sequences[order[step * plan.batch : (step + 1) * plan.batch]])
+
+    def observe(step: int) -> float:
+        with atomic(scratch / "checkpoints" / f"step_{step}") as folder:
+            model.save_pretrained(folder)
+        return held_out_loss(model, held_out)
+
+    logging.disable_progress_bar()
+    steps = checkpoint_steps(plan.steps, plan.checkpoints)
+    losses = optimise(model, optimizer, loss_at, plan.steps, steps, observe, scratch / "state.pt")
+    return {"steps": steps, "held_out_losses": losses}
 
 
 def held_out_loss(model: Any, sequences: Array) -> float:

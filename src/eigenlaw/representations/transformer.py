@@ -5,17 +5,17 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from transformers import AutoConfig, AutoModel
 from transformers.utils import logging
 
 from eigenlaw.base.arrays import Array
+from eigenlaw.base.device import torch_device
+from eigenlaw.representations.sequences import PAD, Frame
 from eigenlaw.base.errors import InputError
 from eigenlaw.representations.taps import Tap, tapped
 from eigenlaw.spectra.covariance import Covariance
 
-_TOKENS_PER_BATCH = 1024
 
 
 def load_model(folder: Path) -> Any:
@@ -26,12 +26,12 @@ def load_model(folder: Path) -> Any:
         model, report = AutoModel.from_pretrained(
             folder, dtype=torch.float32, use_safetensors=True, trust_remote_code=False, output_loading_info=True
         )
-    except (OSError, ValueError) as error:
+    except Exception as error:  # transformers, safetensors and torch each raise their own
         raise InputError(f"{folder} could not be loaded as a model: {str(error).splitlines()[0]}") from error
     missing = sorted(key for key in report["missing_keys"] if not key.startswith("pooler."))  # the pooler is not tapped
     if missing:
         raise InputError(f"{folder} lacks {len(missing)} weights, such as {missing[0]}; they would be random")
-    return model.eval()
+    return model.to(torch_device()).eval()
 
 
 def untrained_twin(folder: Path, seed: int) -> Any:
@@ -39,7 +39,8 @@ def untrained_twin(folder: Path, seed: int) -> Any:
     config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        return AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False).eval()
+        model = AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
+    return model.to(torch_device()).eval()
 
 
 def embedding_rows(model: Any, ids: Array) -> Array:
@@ -48,37 +49,38 @@ def embedding_rows(model: Any, ids: Array) -> Array:
     return model.get_input_embeddings().weight.detach().cpu().numpy()[ids]
 
 
-def batches_of(sequences: Array) -> list[Array]:
-    return np.array_split(sequences, min(len(sequences), max(1, sequences.size // _TOKENS_PER_BATCH)))
-
-
 def stream_activations(
     model: Any,
     taps: Mapping[str, Tap],
     batches: Iterable[Array],
     skip_positions: int,
     limits: Mapping[str, int] | None = None,
+    frame: Frame | None = None,
 ) -> dict[str, Covariance]:
     """The covariance at each tap, pooled over all but the first `skip_positions` positions of each sequence.
 
-    A tap named in `limits` takes only that many rows.
+    Padding and the tokens of `frame` are never counted. A tap named in `limits` takes only that many rows.
     """
     covariances: dict[str, Covariance] = defaultdict(Covariance)
 
     def receive(name: str, states: torch.Tensor) -> None:
         # Some architectures flatten batch and position inside the MLP.
-        rows = states.reshape(*ids.shape, -1)[:, skip_positions:].flatten(0, 1)
+        rows = states.reshape(ids.size, -1)[chosen]
         if limits and name in limits:
             rows = rows[: max(0, limits[name] - covariances[name].n_samples)]
         covariances[name].update(rows)
 
     limit = getattr(model.config, "max_position_embeddings", None)
     with torch.inference_mode(), tapped(taps, receive):
-        for ids in batches:
-            _require_known(model, ids)
+        for batch in batches:
+            ids, keep = (frame or Frame()).around(batch, skip_positions)
+            _require_known(model, ids[ids != PAD])
             if limit and ids.shape[1] > limit:
                 raise InputError(f"sequences of {ids.shape[1]} tokens are longer than the model's {limit} positions")
-            model(input_ids=torch.from_numpy(ids).to(model.device), use_cache=False)
+            inputs, mask, chosen = (
+                torch.from_numpy(array).to(model.device) for array in (ids.clip(0), ids != PAD, keep.ravel().nonzero()[0])
+            )
+            model(input_ids=inputs, attention_mask=mask.long(), use_cache=False)
     return {name: covariances[name] for name in taps}
 
 

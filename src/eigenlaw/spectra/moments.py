@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg.blas import dger
 
 from eigenlaw.base.arrays import Array
+from eigenlaw.base.device import gram
 
 _OCTAVES = 512  # of squared row norms, around 1
 
@@ -43,7 +44,7 @@ class Moments:
         shifted = np.subtract(rows, shift, dtype=dtype)
         offset = (np.ones(len(rows), dtype) @ shifted).astype(np.float64) / len(rows)
         norms = norm_histogram(np.vecdot(shifted, shifted))
-        moments = cls(len(rows), shift + offset, (shifted.T @ shifted).astype(np.float64, copy=False), norms, single)
+        moments = cls(len(rows), shift + offset, gram(shifted).astype(np.float64, copy=False), norms, single)
         moments.add_outer(offset, -len(rows))
         return moments
 

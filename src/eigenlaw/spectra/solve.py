@@ -4,12 +4,13 @@ import numpy as np
 from scipy.linalg import eigh
 
 from eigenlaw.base.arrays import Array
+from eigenlaw.base.device import ascending_eigenvalues
 from eigenlaw.spectra.spectrum import Spectrum
 
 
 def eigenvalues(matrix: Array, floor: float = 0.0) -> Array:
     """Descending eigenvalues of a positive semi-definite matrix; those within round-off, or `floor`, of 0 are 0."""
-    values = np.linalg.eigvalsh(matrix)[::-1]
+    values = ascending_eigenvalues(matrix)[::-1]
     round_off = 4 * np.sqrt(len(values)) * np.finfo(np.float64).eps * values[0]
     return np.where(values > max(floor, round_off, -2 * values[-1]), values, 0.0)
 
@@ -19,5 +20,9 @@ def matrix_spectrum(matrix: Array, n_samples: int | None = None) -> Spectrum:
 
 
 def leading_directions(matrix: Array, count: int) -> Array:
-    """The eigenvectors of the `count` largest eigenvalues, as columns, the largest first."""
-    return eigh(matrix, subset_by_index=(max(0, len(matrix) - count), len(matrix) - 1))[1][:, ::-1]
+    """The eigenvectors of the `count` largest eigenvalues, as columns, the largest first.
+
+    Each has its largest entry positive, since solvers differ in the sign.
+    """
+    vectors = eigh(matrix, subset_by_index=(max(0, len(matrix) - count), len(matrix) - 1))[1][:, ::-1]
+    return vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])])

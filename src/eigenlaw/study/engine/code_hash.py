@@ -61,7 +61,7 @@ def _definition(package: Path, module: str, name: str) -> tuple[str, list[Name]]
                 reached += [target for _, target in _imported(package, module, node)]
             elif isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node) is not None:
                 node.body = node.body[1:] or [ast.Pass()]
-    source = [ast.unparse(statement) for statement in bindings.get(name, [])]
+    source = [_canonical(statement) for statement in bindings.get(name, [])]
     return "\n".join(source + [":".join(target) for target in imports.get(name, [])]), reached
 
 
@@ -80,6 +80,16 @@ def _index(package: Path, module: str) -> tuple[dict[str, list[ast.stmt]], dict[
             for name in _bound_names(statement):
                 bindings[name].append(statement)
     return dict(bindings), dict(imports)
+
+
+def _canonical(node: object) -> str:
+    """Unlike `ast.dump` and `ast.unparse`, the same in every version of Python, so that an archive stays fresh."""
+    if isinstance(node, list):
+        return f"[{','.join(map(_canonical, node))}]"
+    if isinstance(node, ast.Constant) or not isinstance(node, ast.AST):
+        return ascii(getattr(node, "value", node))
+    fields = (f"{key}={_canonical(value)}" for key, value in ast.iter_fields(node) if value not in (None, []))
+    return f"{type(node).__name__}({','.join(fields)})"
 
 
 def _global_names(scope: symtable.SymbolTable) -> set[str]:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from eigenlaw.base.atomic import write_text
+from eigenlaw.base.folders import visible_files
 
 
 class Digests:
@@ -44,6 +45,3 @@ class Digests:
         return digest
 
 
-def visible_files(folder: Path) -> list[Path]:
-    files = (file for file in sorted(folder.rglob("*")) if file.is_file())
-    return [file for file in files if not any(part.startswith(".") for part in file.relative_to(folder).parts)]

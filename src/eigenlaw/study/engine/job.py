@@ -8,7 +8,7 @@ from typing import Any
 Settings = Mapping[str, Any]
 Results = Mapping[str, Any]
 
-STAGES = ("data", "representations", "spectra", "fits", "figures", "report")
+STAGES = ("data", "representations", "spectra", "fits", "figures", "report", "archive")
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,11 @@ class Cost:
     memory_mb: float = 1000
     threads: int = 1
     accelerated: bool = False  # whether it runs on the config's `device`
+
+
+def threads_for(seconds: float) -> int:
+    """Jobs side by side use cores best, so only one that would take very long on one core asks for more."""
+    return min(8, 1 + int(seconds // 600))
 
 
 @dataclass(frozen=True)
@@ -90,7 +95,8 @@ class Study:
         """Names the call `function(**arguments)`, whose value is stored in `results/STAGE/NAME.npz`.
 
         A parameter `rng` gets the stream of the job's name. A parameter `outputs` gets the paths to write, and
-        then nothing is stored for the function.
+        then nothing is stored for the function. A parameter `scratch` gets a folder that outlasts an interruption,
+        but not a change of recipe.
         """
         if "rng" in inspect.signature(function).parameters:
             arguments.setdefault("rng", self.stream(name))

@@ -8,6 +8,7 @@ from typing import Any
 from eigenlaw.study.engine.code_hash import code_hash
 from eigenlaw.study.engine.digests import Digests
 from eigenlaw.study.engine.job import Job, Output, Stream, UserFile, leaves
+from eigenlaw.study.engine.user_files import archived_inputs
 
 Recipe = dict[str, Any]
 
@@ -54,7 +55,7 @@ class Recipes:
             case Output():
                 return {"$path": node.job.outputs[node.index]}
             case UserFile():
-                return {"$path": node.path, "sha256": self._digests.of(node.path)}
+                return {"$path": node.path, "sha256": self._digests.of(node.path) or archived_inputs().get(node.path)}
             case Stream():
                 return {"$stream": [node.seed, node.name]}
             case Mapping():

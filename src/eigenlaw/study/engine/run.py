@@ -7,6 +7,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+from eigenlaw.base.atomic import remove_partials
+from eigenlaw.base.device import on_device
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.storage import write_json
 from eigenlaw.data.text import Text
@@ -21,20 +23,24 @@ from eigenlaw.study.engine.recipe import Recipe, fingerprint, recipe_code
 TYPES: dict[str, Any] = {"Spectrum": Spectrum, "Text": Text, "PackedMoments": Moments.unpack, "Groups": Groups}
 
 
-def run(recipe: Recipe) -> float:
+def run(recipe: Recipe, device: str = "cpu") -> float:
     """Returns the seconds that the job took."""
     start = time.monotonic()
     recipe["code"] = recipe_code(recipe["functions"])  # the code may have been edited since the job was planned
     inputs = {key: read_receipt(key) or {} for key in recipe["inputs"]}
     recipe["inputs"] = {key: receipt.get("fingerprint") for key, receipt in inputs.items()}
     receipt_path(recipe["job"]).unlink(missing_ok=True)
-    call(recipe, TYPES)
+    for path in recipe["outputs"]:
+        remove_partials(Path(path))
+    with on_device(device) as used:
+        call(recipe, TYPES)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     seconds = time.monotonic() - start
     receipt = {
         "fingerprint": fingerprint(recipe),
         "inputs": {key: receipt.get("outputs") for key, receipt in inputs.items()},
         "outputs": {path: Digests().of(path) for path in recipe["outputs"]},
+        "device": used,
         "seconds": round(seconds, 2),
         "peak_memory_mb": round(peak),
     }
@@ -43,9 +49,10 @@ def run(recipe: Recipe) -> float:
 
 
 def main(order: Path) -> int:
-    recipe = json.loads(order.read_text(encoding="utf-8"))["recipe"]
+    content = json.loads(order.read_text(encoding="utf-8"))
+    recipe = content["recipe"]
     try:
-        seconds = run(recipe)
+        seconds = run(recipe, content["device"])
     except (InputError, OSError) as error:
         print(f"{recipe['job']} failed: {error}", file=sys.stderr)
         return 2

@@ -62,6 +62,13 @@ class Schedule:
         """The seconds of the longest chain of jobs that starts here."""
         return round(self._chain[job.key])
 
+    def minutes(self, job: Job) -> int:
+        """A time limit for a cluster, with room for a slow node."""
+        return 10 + round(job.cost.seconds / 6)
+
+    def gpus(self, job: Job) -> int:
+        return int(job.cost.accelerated and self._device == "cuda")
+
     def inputs(self, job: Job) -> list[str]:
         paths = [str(self._order(job)), *(path for source in job.inputs for path in source.outputs)]
         return paths if job.key in self._stale else [ancient(path) for path in paths]

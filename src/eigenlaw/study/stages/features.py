@@ -13,7 +13,7 @@ from eigenlaw.representations.kernels import kernel_from_gram, preactivation_gra
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.spectra.solve import matrix_spectrum
 from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study.engine.job import Cost, Job, Settings, Study
+from eigenlaw.study.engine.job import Cost, Job, Settings, Study, threads_for
 
 
 def gaussian_input(study: Study, dim: int) -> Job:
@@ -34,16 +34,13 @@ def feature_weights(study: Study, width: int, draw: int) -> Job:
 def kernels(study: Study, family: str, activations: Sequence[str], width: int, draws: int) -> list[Job]:
     """One job for each draw of W, holding a spectrum for each activation."""
     dim = input_dim(study, width)
+    seconds = 1 + len(activations) * (width / 2000) ** 3
     return [
         study.job(
             "spectra",
             f"{family}_d{width}_draw{draw}",
             kernel_spectra,
-            cost=Cost(
-                1 + len(activations) * (width / 2000) ** 3,
-                300 + 1e-6 * width * (20 * dim + 32 * width),
-                accelerated=True,
-            ),
+            cost=Cost(seconds, 300 + 1e-6 * width * (20 * dim + 32 * width), threads_for(seconds), accelerated=True),
             inputs=gaussian_input(study, dim),
             weights=feature_weights(study, width, draw),
             activations=list(activations),
@@ -54,11 +51,12 @@ def kernels(study: Study, family: str, activations: Sequence[str], width: int, d
 
 def sampled_kernels(study: Study, family: str, width: int, settings: Settings) -> Job:
     """The first draw's spectra again, estimated from `samples` rows for each of `sampled`."""
+    seconds = 1e-10 * settings["samples"] * width**2
     return study.job(
         "spectra",
         f"{family}_d{width}_sampled",
         sampled_spectra,
-        cost=Cost(15, 600 + 1e-6 * width**2 * (40 + 8 * len(settings["sampled"]))),
+        cost=Cost(seconds, 600 + 1e-6 * width**2 * (60 + 24 * len(settings["sampled"])), threads_for(seconds), accelerated=True),
         inputs=gaussian_input(study, input_dim(study, width)),
         weights=feature_weights(study, width, 0),
         activations=settings["sampled"],

@@ -1,5 +1,6 @@
 """The corpus, its tokens for each model, and synthetic text."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ from eigenlaw.data.text import Text
 from eigenlaw.data.zipf import ZipfSource
 from eigenlaw.representations.hub import locate
 from eigenlaw.study.engine.job import Cost, Job, Settings, Study, UserFile
+from eigenlaw.study.engine.user_files import is_user_file, user_file
+from eigenlaw.data.documents import Documents, read_documents
 from eigenlaw.study.limits import require
 
 
@@ -28,15 +31,30 @@ class Subject:
 
 
 def subjects(study: Study) -> list[Subject]:
-    """The first is the main one: its tokens are "the real text" wherever no model is compared."""
-    models = study.config["models"]
-    names = [model["name"] for model in models]
-    require(len(set(names)) == len(names), "models", f"each name may appear once, not {names}")
-    return [Subject(model["name"], model, corpus(study)) for model in models]
+    """The first is the main one: its tokens are "the real text" wherever no model is compared.
+
+    A user's models read the study's corpus, and the main model reads a user's corpora.
+    """
+    own = study.config["own"]
+    found = [Subject(model["name"], model, corpus(study)) for model in [*study.config["models"], *own["models"]]]
+    for index, entry in enumerate(own["corpora"]):
+        text = own_corpus(study, f"corpus_{entry['name']}", f"own.corpora.{index}", entry)
+        found.append(Subject(entry["name"], found[0].model, text))
+    names = [*(subject.name for subject in found), *(entry["name"] for entry in own["arrays"])]
+    require(len(set(names)) == len(names), "models", f"each name may appear once, with those under own, not {names}")
+    return found
 
 
 def corpus(study: Study) -> Job:
-    return study.job("data", "corpus", read_corpus, **study.config["corpus"])
+    entry = study.config["corpus"]
+    if entry.get("path"):
+        return own_corpus(study, "corpus", "corpus", entry)
+    return study.job("data", "corpus", read_corpus, version=entry["version"], every=entry["every"])
+
+
+def own_corpus(study: Study, name: str, key: str, entry: Settings) -> Job:
+    options = {option: entry[option] for option in ("every", "field", "encoding", "dtype") if option in entry}
+    return study.job("data", name, read_own_corpus, path=user_file(f"{key}.path", entry["path"]), **options)
 
 
 def tokenizer(study: Study) -> Job:
@@ -47,8 +65,8 @@ def tokenizer(study: Study) -> Job:
 def model_files(study: Study, subject: Subject) -> Job | UserFile:
     """A pretrained model: its folder, or the job that fetches it and records the commit. `folder_of` takes either."""
     source, revision = subject.model["source"], subject.model.get("revision")
-    if Path(source).expanduser().is_dir():
-        return UserFile(str(Path(source).expanduser()))
+    if is_user_file(source) or source.startswith((".", "/", "~")):
+        return user_file(f"the source of {subject.model['name']}", source)
     return study.job("data", f"model_{subject.model['name']}", fetch_model, source=source, revision=revision)
 
 
@@ -77,6 +95,13 @@ def zipf_text(study: Study, dependent: bool) -> Job:
 
 def read_corpus(version: str, every: int) -> list[str]:
     return addresses(version)[::every]
+
+
+def read_own_corpus(path: Path, every: int = 1, **options: Any) -> Documents:
+    documents, notices = read_documents(path, **options)
+    for notice in notices:
+        print(notice, file=sys.stderr)
+    return documents[::every]
 
 
 def fit_tokenizer(documents: list[str], vocabulary: int) -> str:

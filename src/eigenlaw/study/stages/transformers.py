@@ -1,5 +1,6 @@
 """Spectra at the sites of a transformer, trained or untrained."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,13 @@ from eigenlaw.base.errors import InputError
 from eigenlaw.base.progress import progress
 from eigenlaw.base.storage import Types, read
 from eigenlaw.data.text import Text
+from eigenlaw.representations.sequences import PAD, batches_of, sample_sequences
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.spectra.groups import Groups
 from eigenlaw.spectra.moments import Moments
 from eigenlaw.spectra.solve import leading_directions
 from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study.engine.job import Cost, Job, Output, Settings, Study
+from eigenlaw.study.engine.job import Cost, Job, Output, Settings, Study, threads_for
 from eigenlaw.study.limits import require
 from eigenlaw.study.stages.texts import Subject, folder_of, tokens
 from eigenlaw.study.stages.training import weights
@@ -43,7 +45,7 @@ def activations(study: Study, subject: Subject, *, trained: bool = True) -> list
             "representations",
             f"{name}_shard{shard}",
             extract,
-            cost=Cost(seconds, 1500 if subject.trained_here else 3500, accelerated=True),
+            cost=Cost(seconds, 1500 if subject.trained_here else 3500, threads_for(seconds), accelerated=True),
             text=tokens(study, subject),
             model=weights(study, subject),
             settings=settings,
@@ -63,15 +65,6 @@ def site_spectra(study: Study, subject: Subject, *, trained: bool = True) -> Job
     return study.job("spectra", name, diagonalise, cost=cost, shards=[Output(shard) for shard in shards])
 
 
-def sample_sequences(text: Text, tokens: int, length: int, rng: np.random.Generator) -> Array:
-    sequences = text.sequences(length)
-    if len(sequences) < tokens // length:
-        raise InputError(
-            f"the text has {sequences.size:,} tokens in whole sequences of {length}; lower extraction.tokens to that"
-        )
-    return rng.permutation(sequences)[: tokens // length]
-
-
 def extract(
     text: Text,
     model: Path | Settings,
@@ -81,20 +74,27 @@ def extract(
     twin: np.random.Generator | None,
 ) -> dict[str, Any]:
     from eigenlaw.representations.sites import transformer_blocks, transformer_sites
-    from eigenlaw.representations.transformer import batches_of, load_model, stream_activations, untrained_twin
+    from eigenlaw.representations.tokenizing import load_tokenizer, special_frame
+    from eigenlaw.representations.transformer import load_model, stream_activations, untrained_twin
 
     folder = folder_of(model)
     network = load_model(folder) if twin is None else untrained_twin(folder, int(twin.integers(2**63)))
-    sequences = sample_sequences(text, settings["tokens"], settings["length"], rng)
+    frame = special_frame(load_tokenizer(folder))
+    length = min(settings["length"], getattr(network.config, "max_position_embeddings", settings["length"]))
+    if length < settings["length"] or len(text.tokens) < settings["tokens"]:
+        print(f"reading at most the text's {len(text.tokens):,} tokens, in sequences of {length}", file=sys.stderr)
+    sequences = sample_sequences(text, settings["tokens"], length - len(frame), rng)
+    if len(sequences) < settings["shards"]:
+        raise InputError(f"the text makes only {len(sequences)} sequences; lower extraction.shards to that")
     sequences = np.array_split(sequences, settings["shards"])[shard]
     taps = transformer_sites(network, [] if twin else sorted({1, len(transformer_blocks(network)) // 2 + 1}))
-    sites, rows = list(taps), len(sequences) * (settings["length"] - settings["skip_positions"])
+    sites, rows = list(taps), int((sequences[:, settings["skip_positions"] :] != PAD).sum())
     sizes = [rows >> halvings for halvings in range(6, 0, -1) if rows >> halvings >= 128 and not (twin or shard)]
     limits = {f"first_{size}": size for size in sizes}
     taps |= dict.fromkeys(limits, taps["final"])
     label = f"{network.config.model_type}, {'trained' if twin is None else 'untrained'}"
     batches = progress(batches_of(sequences), label)
-    covariances = stream_activations(network, taps, batches, settings["skip_positions"], limits)
+    covariances = stream_activations(network, taps, batches, settings["skip_positions"], limits, frame)
     return {
         "sites": {site: covariances.pop(site).parts() for site in sites},
         "fewer_rows": [covariances[name].spectrum() for name in limits],

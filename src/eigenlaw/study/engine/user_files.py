@@ -1,0 +1,24 @@
+"""A user's files as arguments of jobs. In an unpacked archive they may be absent, and their checksums stand in."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from eigenlaw.study.engine.job import UserFile
+from eigenlaw.study.limits import require
+
+
+def archived_inputs() -> dict[str, str]:
+    with suppress(OSError, ValueError, KeyError):
+        return dict(json.loads(Path("MANIFEST.json").read_text(encoding="utf-8"))["user_files"])
+    return {}
+
+
+def is_user_file(path: str) -> bool:
+    return Path(path).expanduser().exists() or str(Path(path).expanduser()) in archived_inputs()
+
+
+def user_file(key: str, path: str) -> UserFile:
+    """`key` names the setting, for the error."""
+    require(is_user_file(path), key, f"{path} does not exist (relative paths start in {Path.cwd()})")
+    return UserFile(str(Path(path).expanduser()))
