@@ -4,7 +4,7 @@ models: [{name: small}]
 zipf: {vocabulary: 500, documents: 20, length: 5000}
 random_embedding: {width: 64}
 contexts: {length: 8, projection: 16, draws: 1}
-training: {vocabulary: 400, width: 48, layers: 2, heads: 2, length: 32, steps: 40, learning_rate: 0.005, held_out_sequences: 16}
+training: {vocabulary: 400, width: 48, layers: 2, heads: 2, length: 32, steps: 40, learning_rate: 0.005, held_out_sequences: 16, checkpoints: 2}
 extraction: {tokens: 2048, length: 32}
 
 token_zipf:

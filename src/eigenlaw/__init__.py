@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from eigenlaw.plots.single import plot
     from eigenlaw.representations.contexts import context_covariance
     from eigenlaw.representations.kernels import feature_kernel
+    from eigenlaw.representations.recording import record
     from eigenlaw.representations.tokens import token_spectrum
     from eigenlaw.spectra.covariance import Covariance
     from eigenlaw.spectra.samples import spectrum
@@ -37,6 +38,7 @@ __all__ = [
     "plot",
     "population_spectrum",
     "predict_spectrum",
+    "record",
     "recover_exponent",
     "second_chaos_features",
     "spectrum",
@@ -60,6 +62,7 @@ _HOMES = {
     "largest_products": "theory.products",
     "population_spectrum": "theory.population",
     "predict_spectrum": "theory.finite_width",
+    "record": "representations.recording",
     "recover_exponent": "fits.input_exponent",
     "second_chaos_features": "theory.chaos",
     "wick_decomposition": "theory.chaos",

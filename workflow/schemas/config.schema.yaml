@@ -13,6 +13,8 @@ $defs:
       name: *name
       source: {type: string, minLength: 1}
       revision: {type: string, minLength: 1}
+  word: &word {type: string, minLength: 1}
+  text: &text {path: *word, field: *word, encoding: *word, dtype: *word, every: *count}
 <<: *section
 properties:
   seed: {type: integer, minimum: 0}
@@ -21,9 +23,37 @@ properties:
   corpus:
     <<: *section
     properties:
+      <<: *text
       version: {type: string}
-      every: *count
   models: {type: array, minItems: 1, items: *model}
+  own:
+    <<: *section
+    properties:
+      models: {type: array, items: {<<: *model, required: [name, source]}}
+      corpora:
+        type: array
+        items: {<<: *section, required: [name, path], properties: {<<: *text, name: *name}}
+      arrays:
+        type: array
+        items:
+          <<: *section
+          required: [name, path]
+          properties:
+            name: *name
+            path: *word
+            kind: {enum: [samples, covariance, eigenvalues]}
+            key: *word
+            mask: *word
+            feature_axis: {type: integer}
+            column: *word
+            drop: {type: array, items: *word}
+            decimal: {enum: [".", ","]}
+            encoding: *word
+            n_samples: *count
+            dim: *count
+            keep_order: {type: boolean}
+            absolute: {type: boolean}
+      images: {type: [string, "null"], minLength: 1}
   gaussian:
     <<: *section
     properties:
@@ -64,6 +94,7 @@ properties:
       steps: *count
       learning_rate: *positive
       held_out_sequences: *count
+      checkpoints: *count
   extraction:
     <<: *section
     properties:

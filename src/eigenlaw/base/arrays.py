@@ -38,6 +38,17 @@ def finite_array(values: Any, name: str, ndim: int) -> Array:
     return array
 
 
+def first_non_finite(rows: Array) -> tuple[int, int] | None:
+    """The row and column of the first NaN or infinity."""
+    if rows.dtype.kind != "f":
+        return None
+    with np.errstate(over="ignore", invalid="ignore"):
+        if rows.dtype.itemsize >= 4 and np.isfinite(rows @ np.ones(rows.shape[1], rows.dtype)).all():
+            return None  # a sum is finite only if its terms are, and it is much cheaper than a test of each
+    finite = np.isfinite(rows)
+    return None if finite.all() else divmod(int(finite.argmin()), rows.shape[1])
+
+
 def whole_number(value: Any, name: str, least: int = 1) -> int:
     """`value` as an int, if it is a whole number of at least `least`."""
     whole = isinstance(value, int | np.integer) or (isinstance(value, float) and value.is_integer())

@@ -1,1 +1,1 @@
-"""Inputs: Gaussian rows, Zipf text and real text."""
+"""Inputs: Gaussian rows, Zipf text, real text, and users' files."""

@@ -33,7 +33,7 @@ def effective_dimensions(spectrum: Spectrum, *, thresholds: Sequence[float] = (0
         raise InputError(f"thresholds are shares of the top eigenvalue, above 0 and at most 1, not {thresholds}")
     shares = spectrum.eigenvalues / spectrum.eigenvalues.sum()
     ratio = float(1 / (shares @ shares))
-    counts = {float(threshold): int(np.sum(shares >= threshold * shares[0])) for threshold in thresholds}
+    counts = {float(threshold): int(np.sum(shares >= threshold * shares.max())) for threshold in thresholds}
     return Dimensions(ratio, _corrected(spectrum, ratio), float(np.exp(entr(shares).sum())), counts)
 
 

@@ -28,5 +28,5 @@ def local_window(rank: int, last: int) -> Window:
 
 def local_slopes(eigenvalues: Array, ranks: Array) -> Array:
     """The plain slope over the octave around each of `ranks`."""
-    last = int(np.count_nonzero(eigenvalues))
+    last = int(np.argmin(np.append(eigenvalues, 0) > 0))
     return np.array([slope(eigenvalues, local_window(int(rank), last)) for rank in ranks])

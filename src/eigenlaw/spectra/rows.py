@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array, as_array
+from eigenlaw.base.arrays import Array, as_array, first_non_finite
 from eigenlaw.base.errors import InputError
 
 
@@ -25,14 +25,8 @@ def as_rows(batch: Any, mask: Any = None) -> Array:
 
 def require_finite(rows: Array, rows_before: int) -> None:
     """Names the first NaN or infinity by its row and column."""
-    if rows.dtype.kind != "f":
-        return
-    with np.errstate(over="ignore", invalid="ignore"):
-        if rows.dtype.itemsize >= 4 and np.isfinite(rows @ np.ones(rows.shape[1], rows.dtype)).all():
-            return  # a sum is finite only if its terms are, and it is much cheaper than a test of each
-    finite = np.isfinite(rows)
-    if not finite.all():
-        row, column = np.argwhere(~finite)[0]
+    if (bad := first_non_finite(rows)) is not None:
+        row, column = bad
         raise InputError(
             f"the data hold {rows[row, column]} at row {rows_before + row}, column {column} (counting from 0); "
             "remove or mask that row"

@@ -1,34 +1,57 @@
 """The spectrum of samples, in one call."""
 
+import os
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 
+from eigenlaw.base.arrays import as_array
 from eigenlaw.base.errors import InputError
+from eigenlaw.data import array_rows
+from eigenlaw.data.reading import Reading
 from eigenlaw.spectra.covariance import Covariance
+from eigenlaw.spectra.files import read_spectrum
 from eigenlaw.spectra.spectrum import Spectrum
 
 
 def spectrum(
-    data: Any, *, mask: Any = None, center: bool = True, precision: Literal["auto", "double"] = "auto"
+    data: Any,
+    *,
+    mask: Any = None,
+    center: bool = True,
+    feature_axis: int | None = None,
+    precision: Literal["auto", "double"] = "auto",
+    **file_options: Any,
 ) -> Spectrum:
-    """The covariance spectrum (divisor n − 1) of an array or tensor (..., D), or of an iterable of such batches.
+    """The covariance spectrum (divisor n − 1) of an array or tensor, an iterable of batches, or one or more paths.
 
-    `mask` (...) selects rows; for batches it is an iterable with one mask for each.
+    Features are on the last axis, or on axis 1 of (B, C, H, W). `mask` has one entry for each row; for batches it is
+    an iterable with one mask for each, and for files also a key or a path. `file_options` are those of `eigenlaw fit`:
+    kind, key, column, drop, decimal, encoding, n_samples, dim, keep_order and absolute.
     """
-    covariance = Covariance(center=center, precision=precision)
+    covariance, notes = Covariance(center=center, precision=precision), list[str]()
+    paths = data if isinstance(data, list | tuple) else [data]
+    if len(paths) and all(isinstance(path, str | os.PathLike) for path in paths):
+        mask = os.fspath(mask) if isinstance(mask, os.PathLike) else mask
+        if mask is not None and not isinstance(mask, str):
+            mask = as_array(mask, "the mask")
+        return read_spectrum(paths, Reading(mask=mask, feature_axis=feature_axis, **file_options), covariance)
+    if file_options:
+        raise InputError(f"{', '.join(file_options)}: only files take that option")
     if _is_one_batch(data):
-        covariance.update(data, mask)
-    elif isinstance(data, str) or not isinstance(data, Iterable):
-        raise InputError(f"the data must be an array, a tensor or an iterable of batches, not {type(data).__name__}")
-    elif mask is None:
-        for batch in data:
-            covariance.update(batch)
-    else:
-        for batch, keep in zip(data, mask, strict=True):
-            covariance.update(batch, keep)
-    return covariance.spectrum()
+        data, mask = [data], None if mask is None else [mask]
+    elif not isinstance(data, Iterable):
+        raise InputError(f"the data must be an array, a tensor, a path or batches, not {type(data).__name__}")
+    for batch, keep in ((batch, None) for batch in data) if mask is None else zip(data, mask, strict=True):
+        array = as_array(batch, "the data")
+        if array.ndim > 1:
+            axis = array_rows.feature_axis(array.shape, feature_axis, None if keep is None else np.shape(keep), notes)
+            array, notes = np.moveaxis(array, axis, -1), notes[:1]
+        covariance.update(array, keep)
+    result = covariance.spectrum()
+    return replace(result, notes=(*notes, *result.notes)) if notes else result
 
 
 def _is_one_batch(data: Any) -> bool:

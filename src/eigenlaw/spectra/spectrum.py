@@ -11,7 +11,7 @@ from eigenlaw.base.arrays import Array, finite_array, whole_number
 from eigenlaw.base.errors import InputError
 from eigenlaw.spectra.groups import Groups, PendingGroups
 
-_LARGEST_ROUND_OFF = 1e-5  # of the top eigenvalue: what a float32 eigensolver may leave below zero
+LARGEST_ROUND_OFF = 1e-5  # of the top eigenvalue: what a float32 eigensolver may leave below zero
 _CLIFF = 1e-4  # a fall by this factor from one rank to the next, into ...
 _DUST = 1e-12  # ... values this far below the top, is the end of the rank
 
@@ -22,7 +22,7 @@ class Spectrum:
 
     `n_samples` is the number of rows behind them, and None for an exact spectrum. `dim` is the number of features.
     `notes` are remarks on the data, which every fit repeats among its warnings. `groups` is internal: what the
-    corrected fit needs from the rows.
+    corrected fit needs from the rows. With `keep_order` the values stay as given, as a cross-validated spectrum's must.
     """
 
     eigenvalues: Array
@@ -31,9 +31,16 @@ class Spectrum:
     _: KW_ONLY
     notes: tuple[str, ...] = ()
     groups: Groups | PendingGroups | None = None
+    keep_order: bool = False
 
     def __post_init__(self) -> None:
-        self.eigenvalues = _without_round_off(np.sort(finite_array(self.eigenvalues, "eigenvalues", 1))[::-1])
+        values = finite_array(self.eigenvalues, "eigenvalues", 1)
+        order = np.argsort(-values, kind="stable")
+        self.eigenvalues = _without_round_off(values[order])
+        if self.keep_order:
+            if self.n_samples is not None:
+                raise InputError("a spectrum that keeps its order is not a sample's own; leave out n_samples")
+            self.eigenvalues = self.eigenvalues[np.argsort(order)]
         self.notes = tuple(self.notes)
         self.dim = whole_number(len(self) if self.dim is None else self.dim, "dim", least=len(self))
         if self.n_samples is not None:
@@ -48,7 +55,7 @@ class Spectrum:
     @property
     def rank(self) -> int:
         """The number of eigenvalues that are not round-off: the last rank that can be fitted."""
-        return min(int(np.count_nonzero(self.eigenvalues)), self.n_samples or len(self))
+        return min(int(np.argmin(np.append(self.eigenvalues, 0) > 0)), self.n_samples or len(self))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the spectrum to exactly `path`, for `eigenlaw.load`."""
@@ -63,7 +70,7 @@ def load(path: str | os.PathLike[str]) -> Any:
 def _without_round_off(descending: Array) -> Array:
     values = descending.copy()
     if values[-1] < 0:
-        if -values[-1] > _LARGEST_ROUND_OFF * values[0]:
+        if -values[-1] > LARGEST_ROUND_OFF * values[0]:
             raise InputError(f"a covariance has no negative eigenvalue, but {values[-1]:.3g} is among these")
         values[values <= -2 * values[-1]] = 0  # round-off reaches about as far above zero as below it
     cliffs = np.flatnonzero((values[1:] < _CLIFF * values[:-1]) & (values[1:] < _DUST * values[0]))

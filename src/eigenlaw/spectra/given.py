@@ -1,0 +1,58 @@
+"""Spectra from eigenvalues or a covariance matrix that someone else computed."""
+
+import numpy as np
+
+from eigenlaw.base.arrays import Array
+from eigenlaw.base.device import ascending_eigenvalues
+from eigenlaw.base.errors import InputError
+from eigenlaw.base.memory import require_memory
+from eigenlaw.data.reading import Reading
+from eigenlaw.spectra.spectrum import LARGEST_ROUND_OFF, Spectrum
+
+
+def is_symmetric(matrix: Array) -> bool:
+    matrix = matrix.astype(np.float64, copy=False)
+    return len(matrix) == matrix.shape[1] and bool(np.abs(matrix - matrix.T).max() <= 1e-3 * np.abs(matrix).max())
+
+
+def from_eigenvalues(values: Array, reading: Reading, notices: list[str]) -> Spectrum:
+    values = values.astype(np.float64)
+    if not reading.absolute and values.min() < -LARGEST_ROUND_OFF * values.max():
+        raise InputError(
+            f"{values.min():.3g} is negative, which no eigenvalue of a covariance is; for a cross-validated spectrum "
+            "give --absolute and --keep-order"
+        )
+    steps = np.diff(values)
+    values = np.abs(values) if reading.absolute else values
+    if (steps >= 0).all():
+        values = values[::-1]
+    if not (np.diff(values) <= 0).all():
+        if reading.keep_order:
+            if reading.n_samples:
+                notices.append("a spectrum kept out of order is not a sample's own, so --n-samples is not used")
+            return Spectrum(values, None, reading.dim, keep_order=True)
+        notices.append("the eigenvalues were in no order and have been sorted; --keep-order leaves them as they are")
+    if reading.n_samples and reading.dim is None and len(values) in (reading.n_samples - 1, reading.n_samples):
+        notices.append("there are as many eigenvalues as samples; if there were more features, give --dim")
+    return _within_rank(Spectrum(values, reading.n_samples, reading.dim))
+
+
+def from_covariance(matrix: Array, reading: Reading) -> Spectrum:
+    require_memory(32 * matrix.size, f"a covariance of shape {matrix.shape}", "give its eigenvalues instead")
+    if not is_symmetric(matrix):
+        raise InputError(f"a covariance is square and symmetric, and this {matrix.shape} matrix is not; check --kind")
+    values = ascending_eigenvalues((matrix.astype(np.float64) + matrix.T) / 2)[::-1]
+    if reading.absolute:
+        values = np.abs(values)
+    elif values[-1] < -1e-3 * values[0]:
+        raise InputError(f"it has the negative eigenvalue {values[-1]:.3g}, so it is no covariance; see --absolute")
+    else:  # the file's own rounding reaches about as far above zero as below it
+        values = np.where(values > max(-2 * values[-1], 1e-15 * values[0]), values, 0)
+    return _within_rank(Spectrum(values, reading.n_samples, reading.dim))
+
+
+def _within_rank(spectrum: Spectrum) -> Spectrum:
+    n, values = spectrum.n_samples, spectrum.eigenvalues
+    if n is not None and n < len(values) and values[n] > 0.01 * values[n // 2] and values[n] > 1e-6 * values[0]:
+        raise InputError(f"{n:,} samples cannot give {np.count_nonzero(values):,} eigenvalues; check --n-samples")
+    return spectrum
