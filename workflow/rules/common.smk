@@ -22,6 +22,7 @@ from eigenlaw.base.errors import InputError
 from eigenlaw.study.catalogue import figure_module
 from eigenlaw.study.config import checked
 from eigenlaw.study.engine.schedule import Schedule
+from eigenlaw.study.overlays import read_overlay
 from eigenlaw.study.plan import plan
 
 
@@ -37,8 +38,10 @@ def forced():
 
 
 try:
+    for overlay in workflow.overwrite_configfiles or ():
+        read_overlay(Path(overlay))  # Snakemake takes a repeated key without a word
     settings = checked(config, ROOT / "workflow" / "schemas" / "config.schema.yaml")
-    schedule = Schedule(plan(settings, ROOT), forced, settings["device"], decides=workflow.is_main_process)
+    schedule = Schedule(plan(settings), forced, settings["device"], decides=workflow.is_main_process)
 except InputError as error:
     raise WorkflowError(str(error)) from None
 

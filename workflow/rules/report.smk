@@ -14,6 +14,7 @@ rule claims:
         job["inputs"],
     output:
         report("results/claims.json", category="Tables"),
+        "results/answers.json",
     log:
         "results/logs/report/claims.log",
     message:

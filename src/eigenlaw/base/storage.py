@@ -53,12 +53,15 @@ def _header(content: Any, recipe: Mapping[str, Any] | None) -> dict[str, Any]:
     return {"format_version": FORMAT_VERSION, "content": content, "recipe": recipe}
 
 
-def _content(header: Mapping[str, Any], path: str | os.PathLike[str]) -> Any:
-    if header["format_version"] > FORMAT_VERSION:
+def require_known_version(version: int, path: str | os.PathLike[str]) -> None:
+    if version > FORMAT_VERSION:
         raise InputError(
-            f"{path} has format version {header['format_version']}, and this eigenlaw reads up to "
-            f"{FORMAT_VERSION}; upgrade eigenlaw"
+            f"{path} has format version {version}, and this eigenlaw reads up to {FORMAT_VERSION}; upgrade eigenlaw"
         )
+
+
+def _content(header: Mapping[str, Any], path: str | os.PathLike[str]) -> Any:
+    require_known_version(header["format_version"], path)
     return header["content"]
 
 

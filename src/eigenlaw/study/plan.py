@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from eigenlaw.base.tables import write_csv
+from eigenlaw.plots.pages import STYLE
+from eigenlaw.study.archive.write import archive_job
 from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import theme
 from eigenlaw.study.catalogue import figure_module
@@ -44,24 +46,28 @@ def plan(config: Settings) -> list[Job]:
         )
         checks[name] = {
             "claims": module.claims,
+            "answer": getattr(module, "answer", None),
             "results": results,
             "rows": tables[name],
             "criteria": entry.get("claims", {}),
         }
         sections[name] = {**asdict(module.ABOUT), "image": Output(figure)}
     table = study.job("fits", "table", write_table, outputs=("results/fits.csv",), tables=tables)
-    claims = study.job("report", "claims", write_claims, outputs=("results/claims.json",), figures=checks)
+    claims = study.job("report", "claims", write_claims, outputs=("results/claims.json", "results/answers.json"), figures=checks)
     page = study.job(
         "report",
         "page",
         write_report,
         outputs=("results/report.html",),
         template=TEMPLATE.read_text(encoding="utf-8"),
+        style=STYLE.read_text(encoding="utf-8"),
         sections=sections,
         claims=Output(claims),
+        answers=Output(claims, 1),
     )
     seen: set[str] = set()
-    return [job for goal in (table, page) for job in _with_inputs(goal, seen)]
+    jobs = [job for goal in (table, page) for job in _with_inputs(goal, seen)]
+    return [*jobs, archive_job(study, jobs)]
 
 
 def fit_figure(fit: Callable[..., None], results: Results, settings: Settings) -> list[dict[str, Any]]:

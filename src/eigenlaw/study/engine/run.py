@@ -21,6 +21,7 @@ from eigenlaw.study.engine.receipts import read_receipt, receipt_path
 from eigenlaw.study.engine.recipe import Recipe, fingerprint, recipe_code
 
 TYPES: dict[str, Any] = {"Spectrum": Spectrum, "Text": Text, "PackedMoments": Moments.unpack, "Groups": Groups}
+_PACKAGES = ("numpy", "scipy", "torch", "transformers", "tokenizers", "matplotlib")
 
 
 def run(recipe: Recipe, device: str = "cpu") -> float:
@@ -41,6 +42,7 @@ def run(recipe: Recipe, device: str = "cpu") -> float:
         "inputs": {key: receipt.get("outputs") for key, receipt in inputs.items()},
         "outputs": {path: Digests().of(path) for path in recipe["outputs"]},
         "device": used,
+        "packages": {name: str(sys.modules[name].__version__) for name in _PACKAGES if name in sys.modules},
         "seconds": round(seconds, 2),
         "peak_memory_mb": round(peak),
     }

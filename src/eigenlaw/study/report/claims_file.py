@@ -1,4 +1,4 @@
-"""results/claims.json."""
+"""results/claims.json, and results/answers.json for the figures that go beyond the lecture."""
 
 import json
 from dataclasses import asdict
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from eigenlaw.base.atomic import write_text
-from eigenlaw.base.storage import FORMAT_VERSION
+from eigenlaw.base.storage import FORMAT_VERSION, write_json
 from eigenlaw.study.fit_table import FitTable
 
 
@@ -16,4 +16,10 @@ def write_claims(outputs: list[Path], figures: dict[str, dict[str, Any]]) -> Non
         for name, figure in figures.items()
         for claim in figure["claims"](figure["results"], FitTable(figure["rows"]), figure["criteria"])
     ]
+    answers = {
+        name: asdict(figure["answer"](figure["results"], FitTable(figure["rows"])))
+        for name, figure in figures.items()
+        if figure["answer"]
+    }
     write_text(outputs[0], json.dumps(records, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
+    write_json(outputs[1], answers)

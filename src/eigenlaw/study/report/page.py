@@ -1,30 +1,38 @@
 """results/report.html: one page that needs no other file."""
 
-import base64
 import json
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from eigenlaw.base.atomic import write_text
-from eigenlaw.base.storage import FORMAT_VERSION
+from eigenlaw.base.storage import read
+from eigenlaw.plots.pages import data_address, render
 
 TEMPLATE = Path(__file__).with_name("report.html.j2")
 
 
-def write_report(outputs: list[Path], template: str, sections: dict[str, dict[str, Any]], claims: Path) -> None:
-    from jinja2 import Environment, StrictUndefined
-
-    records = json.loads(claims.read_text(encoding="utf-8"))
+def write_report(
+    outputs: list[Path], template: str, style: str, sections: dict[str, dict[str, Any]], claims: Path, answers: Path
+) -> None:
+    records, found = json.loads(claims.read_text(encoding="utf-8")), read(answers, {})
     for name, section in sections.items():
-        section["image"] = base64.b64encode(section["image"].read_bytes()).decode()
+        section["image"], section["answer"] = data_address(section["image"]), found.get(name)
         section["claims"] = [record for record in records if record["figure"] == name]
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["number"] = _number
-    page = environment.from_string(template).render(sections=sections, claims=records, format_version=FORMAT_VERSION)
-    write_text(outputs[0], page)
+    write_text(outputs[0], render(template, style, sections=sections, claims=records, findings=findings(sections)))
 
 
-def _number(value: float | None) -> str:
-    if value is None:
-        return "–"
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.3g}"
+def findings(sections: dict[str, dict[str, Any]]) -> dict[str, list[tuple[str, str]]]:
+    """Each figure under one heading, with a remark. One claim that differs is enough to put a figure there."""
+    holds, differs, new = [], [], []
+    for name, section in sections.items():
+        counts, total = Counter(claim["verdict"] for claim in section["claims"]), len(section["claims"])
+        if section["answer"]:
+            new.append((name, f"– {section['answer']['headline']}"))
+        elif counts["differs"]:
+            differs.append((name, f"– {counts['differs']} of {total} claims differ"))
+        elif counts["holds"]:
+            holds.append((name, f"– {counts['inconclusive']} of {total} inconclusive" if counts["inconclusive"] else ""))
+        else:
+            differs.append((name, "– inconclusive"))
+    return {"What holds": holds, "What differs from the lecture": differs, "What is new": new}

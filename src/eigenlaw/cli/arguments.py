@@ -1,0 +1,126 @@
+"""The command line. This module imports nothing heavy, so that help is instant."""
+
+import argparse
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from eigenlaw import __version__
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}; see {self.prog} --help\n")
+
+
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = _Parser(prog="eigenlaw", description="Power-law covariance spectra, with exponents that can be trusted.")
+    parser.add_argument("--version", action="version", version=f"eigenlaw {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, add, summary in (
+        ("fit", _fit, "fit the spectrum of samples, a covariance matrix or eigenvalues"),
+        ("model", _model, "measure a Hugging Face model's spectra on a text"),
+        ("study", _study, "run the whole study"),
+        ("verify", _verify, "check an archive of the study"),
+    ):
+        add(commands.add_parser(name, help=summary, description=summary.capitalize() + ".", allow_abbrev=False))
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    split = words.index("--") if words[:1] == ["study"] and "--" in words else len(words)
+    options, others = parser.parse_known_args(words[:split])
+    if others and options.command in ("fit", "study") and not any(word.startswith("-") for word in others):
+        getattr(options, "files" if options.command == "fit" else "targets").extend(others)  # given after an option
+    elif others:
+        hint = " (Snakemake's own flags go after --)" if options.command == "study" else ""
+        commands.choices[options.command].error(f"unknown arguments: {' '.join(others)}{hint}")
+    options.snakemake = words[split + 1 :]
+    return options
+
+
+def _whole(text: str) -> int:
+    if not re.fullmatch(r"\d[\d_]*|\d+(\.\d+)?[eE]\d\d?", text) or not float(text).is_integer():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(float(text))
+
+
+def _count(text: str) -> int:
+    if _whole(text) < 1:
+        raise argparse.ArgumentTypeError("it must be at least 1")
+    return _whole(text)
+
+
+def _ranks(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)[:–-](\d+)", text)
+    if not match or not 1 <= int(match[1]) < int(match[2]):
+        raise argparse.ArgumentTypeError(f"{text!r} is no window: write FIRST:LAST, counting from 1, such as 11:100")
+    return int(match[1]), int(match[2])
+
+
+def _shared(parser: argparse.ArgumentParser, saved: str) -> None:
+    add = parser.add_argument
+    add("--ranks", type=_ranks, metavar="A:B", help="the fit window (default: chosen from n and D)")
+    add("--method", choices=("ols", "weighted", "corrected"), help="default: corrected where n is known, else ols")
+    add("--json", action="store_true", help="print one JSON object")
+    add("--out", type=Path, metavar="DIR", help=f"save {saved}")
+    add("--encoding", help="of text files (default: UTF-8, UTF-16 or Windows-1252, as found)")
+    add("--device", choices=("auto", "cpu", "cuda"), default="auto", help="default: a GPU where there is one")
+
+
+def _fit(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="one file, or several shards of samples")
+    _shared(parser, "the spectrum, tables and a figure")
+    parser.add_argument("--crossover-ranks", type=_ranks, metavar="A:B", help="the window of the crossover test")
+    add = parser.add_argument_group("what the file holds").add_argument
+    add("--kind", choices=("samples", "covariance", "eigenvalues"), help="default: told from the shape")
+    add("--n-samples", type=_count, metavar="N", help="the rows behind a covariance or eigenvalues")
+    add("--dim", type=_count, metavar="D", help="the features behind eigenvalues, if not all are listed")
+    add("--keep-order", action="store_true", help="do not sort eigenvalues, as for a cross-validated spectrum")
+    add("--absolute", action="store_true", help="take the absolute value of negative eigenvalues")
+    add = parser.add_argument_group("arrays").add_argument
+    add("--key", help="the array inside a container; a pattern such as 'batch_*' pools several")
+    add("--mask", metavar="KEY_OR_FILE", help="1 for each row to keep; 'none' ignores a stored attention_mask")
+    add("--feature-axis", type=int, metavar="AXIS", help="default: the last, or 1 for (B, C, H, W)")
+    add("--no-center", action="store_true", help="do not subtract the mean")
+    add("--precision", choices=("auto", "double"), default="auto", help="double never multiplies in float32")
+    add = parser.add_argument_group("tables").add_argument
+    add("--column", metavar="NAME", help="the column of eigenvalues, by name or by number from 1")
+    add("--drop", action="append", default=[], metavar="NAME", help="a column that is no feature; may be repeated")
+    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, where the table leaves it open")
+
+
+def _model(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", metavar="NAME_OR_FOLDER", help="a name on the Hugging Face hub, or a folder from save_pretrained")
+    add("--text", required=True, type=Path, metavar="PATH", help="text, .jsonl or token ids, or a folder of them")
+    _shared(parser, "the spectra, tables, a figure and report.html")
+    add("--untrained", action="store_true", help="also measure the same architecture at its initialisation")
+    add("--tokens", type=_count, default=16384, metavar="N", help="tokens that the model reads (default: %(default)s)")
+    add("--length", type=_count, metavar="N", help="of each sequence (default: 256, or the model's limit)")
+    add("--skip-positions", type=_whole, default=1, metavar="N", help="first positions left out (default: 1)")
+    add("--context-length", type=_count, default=32, metavar="L", help="of context windows (default: %(default)s)")
+    add("--projection", type=_count, default=32, metavar="M", help="dimensions of a context's tokens (default: 32)")
+    add("--field", help="of a .jsonl file (default: text)")
+    add("--dtype", help="of raw token ids, such as uint16")
+    add("--revision", help="a commit or branch on the hub")
+    add("--seed", type=_whole, default=0, help="default: %(default)s")
+
+
+def _study(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Anything after -- goes to Snakemake, as in: eigenlaw study figures -- --forcerun figures"
+    add = parser.add_argument
+    add("targets", nargs="*", metavar="TARGET", help="a stage, archive, or a file under results/ (default: the report)")
+    add("--directory", type=Path, default=Path(), metavar="DIR", help="where results/ goes (default: here)")
+    add("--cores", type=lambda text: text if text == "all" else _count(text), default="all", metavar="N")
+    add("--config", action="append", default=[], help="quick, default, full or an overlay file; may be repeated")
+    add("--dry-run", action="store_true", help="only list the jobs")
+    add("--unlock", action="store_true", help="free the folder after a run that was killed")
+
+
+def _verify(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Exit code 0: all is as archived. 1: something differs. 2: the archive cannot be read."
+    add = parser.add_argument
+    add("archive", type=Path, metavar="ARCHIVE")
+    add("--rebuild", action="store_true", help="also run the archive's own code in a scratch folder, and compare")
+    add("--tolerance", type=float, default=1e-4, help="of --rebuild, relative (default: %(default)s)")
+    add("--cores", type=_count, metavar="N", help="for --rebuild (default: all)")

@@ -1,0 +1,65 @@
+"""`eigenlaw fit`."""
+
+from argparse import Namespace
+from dataclasses import fields
+from pathlib import Path
+
+from eigenlaw.base.arrays import log_spaced
+from eigenlaw.base.device import on_device
+from eigenlaw.base.errors import InputError
+from eigenlaw.cli.outputs import as_json, require_folder, staged, write_tables
+from eigenlaw.cli.summary import Summary
+from eigenlaw.data.containers import file_format
+from eigenlaw.data.decoding import blamed_on
+from eigenlaw.data.reading import Reading
+from eigenlaw.fits.slopes import local_slopes
+from eigenlaw.plots.sheet import Sheet
+from eigenlaw.plots.single import draw_fit
+from eigenlaw.plots.style import BLUE, INK, RED, theme
+from eigenlaw.spectra.covariance import Covariance
+from eigenlaw.spectra.files import read_spectrum
+
+_FIGURES = ("figure.png", "figure.pdf", "figure.csv")
+_SAVED = ("spectrum.npz", "fit.json", "fit.csv", "fit.tex", *_FIGURES)
+
+
+def run(options: Namespace) -> None:
+    paths = [Path(file).expanduser() for file in options.files]
+    require_folder(options.out)
+    for path in paths if options.out else ():
+        if path.is_file() and path.resolve() in [(options.out / name).resolve() for name in _SAVED]:
+            with blamed_on(path):
+                if file_format(path) != "saved":
+                    raise InputError("the results would overwrite it; choose another --out")
+    reading = Reading(**{field.name: getattr(options, field.name) for field in fields(Reading)})
+    with on_device(options.device):
+        spectrum = read_spectrum(paths, reading, Covariance(center=not options.no_center, precision=options.precision))
+        with blamed_on(paths[0]):
+            summary = Summary.of(spectrum, options.ranks, options.method, options.crossover_ranks)
+    name = paths[0].name.encode(errors="replace").decode() + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
+    if options.out:
+        with staged(options.out) as folder:
+            spectrum.save(folder / "spectrum.npz")
+            write_tables(folder, {name: summary}, summary.as_json())
+            _draw(name, summary, [folder / figure for figure in _FIGURES])
+    if options.json:
+        print(as_json(summary.as_json()))
+        return
+    for label, text in [*summary.lines(), *([("saved", f"in {options.out}")] if options.out else [])]:
+        print(f"{label:20} {text}")
+
+
+def _draw(title: str, summary: Summary, paths: list[Path]) -> None:
+    with theme():
+        sheet, spectrum = Sheet(title), summary.spectrum
+        sheet.layout(2)
+        draw_fit(sheet.panel("Spectrum"), spectrum, summary.fit)
+        panel = sheet.panel("Local slope", y="α over the octave around j", log="x")
+        ranks = log_spaced(2, max(2, spectrum.rank * 2 // 3), 80)
+        panel.line("of the eigenvalues, uncorrected", ranks, local_slopes(spectrum.eigenvalues, ranks), BLUE)
+        panel.level(f"fitted α = {summary.fit.alpha:.3f}", summary.fit.alpha, INK, "--")
+        panel.window(summary.fit.ranks)
+        for rank in summary.crossover.breaks if summary.crossover else ():
+            for each in sheet.panels:
+                each.mark(f"crossover at rank {rank}", rank, RED)
+        sheet.save(paths)

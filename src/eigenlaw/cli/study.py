@@ -1,0 +1,67 @@
+"""`eigenlaw study`: the Snakemake workflow, from wherever the package is installed."""
+
+import contextlib
+import hashlib
+import json
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from eigenlaw.base.atomic import write_text
+from eigenlaw.base.errors import InputError
+from eigenlaw.base.extras import require_extra
+from eigenlaw.study.location import workflow_root
+
+_SHIPPED = {"default": "config.yaml", "quick": "quick.yaml", "full": "full.yaml"}
+
+
+def run(options: Namespace) -> None:
+    require_extra("study", "the study")
+    root, directory = workflow_root(), options.directory.expanduser().resolve()
+    overlay = _overlay(options.config, root)
+    _check(overlay, options.targets, root, directory)
+    text = json.dumps(overlay)
+    file = directory / ".snakemake" / "eigenlaw" / f"overlay.{hashlib.sha256(text.encode()).hexdigest()[:16]}.json"
+    write_text(file, text)
+    flags = [flag for flag, given in (("--dry-run", options.dry_run), ("--unlock", options.unlock)) if given]
+    command = [sys.executable, "-P", "-m", "snakemake", *options.targets, "--configfile", str(file)]
+    command += ["--snakefile", str(root / "Snakefile"), "--directory", str(directory), "--cores", str(options.cores)]
+    os.execv(sys.executable, [*command, *flags, *options.snakemake])  # so that signals reach Snakemake itself
+
+
+def _overlay(names: list[str], root: Path) -> dict[str, Any]:
+    from snakemake.utils import update_config
+
+    from eigenlaw.study.overlays import anchored, read_overlay
+
+    merged: dict[str, Any] = {}
+    for name in names:
+        if name in _SHIPPED:
+            update_config(merged, read_overlay(root / "config" / _SHIPPED[name]))
+        elif (file := Path(name).expanduser()).exists():
+            update_config(merged, anchored(read_overlay(file), [file.parent, Path.cwd()]))
+        else:
+            raise InputError(f"{name}: there is no such file; --config takes {', '.join(_SHIPPED)} or an overlay file")
+    return merged
+
+
+def _check(overlay: dict[str, Any], targets: list[str], root: Path, directory: Path) -> None:
+    """Snakemake would refuse the same, but with its own exit code."""
+    from snakemake.utils import update_config
+
+    from eigenlaw.study.config import checked
+    from eigenlaw.study.engine.job import STAGES
+    from eigenlaw.study.overlays import read_overlay
+    from eigenlaw.study.plan import plan
+
+    config = read_overlay(root / "config" / "config.yaml")
+    update_config(config, overlay)
+    settings = checked(config, root / "workflow" / "schemas" / "config.schema.yaml")
+    directory.mkdir(parents=True, exist_ok=True)
+    with contextlib.chdir(directory):
+        known = {"all", *STAGES, *(path for job in plan(settings) for path in job.outputs)}
+    for target in targets:
+        if os.path.normpath(target) not in known:
+            raise InputError(f"unknown target {target!r}; give {', '.join(STAGES)}, or results/figures/ID.png")

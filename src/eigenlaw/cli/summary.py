@@ -1,0 +1,73 @@
+"""Everything that the commands say about one spectrum."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from eigenlaw.fits.crossover import LEAST_RANKS, Crossover, crossover
+from eigenlaw.fits.dimensions import Dimensions, effective_dimensions
+from eigenlaw.fits.exponent import Fit, fit
+from eigenlaw.spectra.spectrum import Spectrum
+
+
+@dataclass(frozen=True)
+class Summary:
+    spectrum: Spectrum
+    fit: Fit
+    crossover: Crossover | None
+    dimensions: Dimensions
+
+    @classmethod
+    def of(
+        cls,
+        spectrum: Spectrum,
+        ranks: Sequence[int] | None,
+        method: str | None,
+        crossover_ranks: Sequence[int] | None = None,
+    ) -> "Summary":
+        result = fit(spectrum, ranks=ranks, method=method)
+        test = crossover(spectrum, ranks=crossover_ranks) if spectrum.rank >= LEAST_RANKS or crossover_ranks else None
+        return cls(spectrum, result, test, effective_dimensions(spectrum))
+
+    @property
+    def warnings(self) -> list[str]:
+        untested = [f"a crossover test needs {LEAST_RANKS} eigenvalues, so none was made"]
+        return list(dict.fromkeys([*self.fit.warnings, *(self.crossover.warnings if self.crossover else untested)]))
+
+    @property
+    def alpha(self) -> str:
+        return f"{self.fit.alpha:.3f}" + (" [{:.3f}, {:.3f}]".format(*self.fit.interval) if self.fit.interval else "")
+
+    @property
+    def regimes(self) -> str:
+        if (test := self.crossover) is None:
+            return "not tested"
+        if not test.found:
+            return test.verdict
+        breaks = [f"{rank} [{low}, {high}]" for rank, (low, high) in zip(test.breaks, test.break_intervals, strict=True)]
+        return f"{test.verdict}: α {' → '.join(f'{alpha:.2f}' for alpha in test.alphas)} at rank {' and '.join(breaks)}"
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            **{key: getattr(self.fit, key) for key in ("alpha", "interval", "ranks", "method")},
+            **{key: getattr(self.spectrum, key) for key in ("n_samples", "dim", "rank")},
+            "other_windows": [{"ranks": ranks, "alpha": alpha} for ranks, alpha in self.fit.other_windows.items()],
+            "crossover": self.crossover and asdict(self.crossover),
+            "effective_dimensions": asdict(self.dimensions),
+            "warnings": self.warnings,
+        }
+
+    def lines(self) -> Iterator[tuple[str, str]]:
+        spectrum, sizes = self.spectrum, self.dimensions
+        rows = f"{spectrum.n_samples:,} samples" if spectrum.n_samples else "exact"
+        yield "spectrum", f"{rows}, {spectrum.dim:,} features, {spectrum.rank:,} non-zero eigenvalues"
+        interval = ", 95% interval" if self.fit.interval else ""
+        yield "alpha", "{} over ranks {}–{} ({}{})".format(self.alpha, *self.fit.ranks, self.fit.method, interval)
+        if self.fit.other_windows:
+            yield "other windows", ", ".join(f"{a}–{b}: {alpha:.2f}" for (a, b), alpha in self.fit.other_windows.items())
+        yield "crossover", self.regimes + (" (ranks {}–{})".format(*self.crossover.ranks) if self.crossover else "")
+        corrected = sizes.corrected_participation_ratio
+        yield "participation ratio", f"{sizes.participation_ratio:.1f} = (Σλ)²/Σλ²" + (f"; {corrected:.1f} corrected for n" if corrected else "")
+        yield "entropy rank", f"{sizes.entropy_rank:.1f} = exp(−Σ p log p), p = λ/Σλ (eigenvalues, not singular values)"
+        yield "eigenvalues ≥ ε·λ₁", ", ".join(f"{count:,} at ε = {share:g}" for share, count in sizes.count_above.items())
+        yield from (("warning", warning) for warning in self.warnings)

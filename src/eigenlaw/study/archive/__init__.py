@@ -1,0 +1,1 @@
+"""Writing, checking and rebuilding an archive of the study."""

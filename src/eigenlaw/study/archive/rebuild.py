@@ -1,0 +1,100 @@
+"""Running an archive's study again from nothing, and comparing the numbers."""
+
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eigenlaw.base.errors import InputError
+from eigenlaw.base.storage import read
+from eigenlaw.study.archive.check import members
+from eigenlaw.study.engine.digests import Digests
+from eigenlaw.study.overlays import anchored, read_overlay
+
+# Eigenvectors turn freely where eigenvalues are close, and prose repeats numbers that are compared themselves.
+_SKIPPED = ("directions", "groups", "notes", "warnings", "statement", "criterion")
+_NUMERICAL = ("numpy", "scipy", "torch", "transformers", "tokenizers", "scikit-image")
+
+
+@dataclass
+class Comparison:
+    count: int = 0
+    largest: float = 0.0
+    problems: list[str] = field(default_factory=list)
+
+
+def rebuild(archive: Path, manifest: dict[str, Any], cores: int | None, tolerance: float) -> Comparison:
+    """`archive` has passed `check_archive`, so it holds only plain files inside its folder."""
+    for path, digest in manifest["user_files"].items():
+        if Digests().of(path) != digest:
+            raise InputError(f"the study read {path}, which is missing or has changed; put it back to rebuild")
+    for name in _NUMERICAL:
+        if (archived := manifest["packages"].get(name)) != metadata.version(name):
+            print(f"the archive was made with {name} {archived}, and {metadata.version(name)} is installed", file=sys.stderr)
+    with tempfile.TemporaryDirectory(prefix="eigenlaw-rebuild-") as scratch:
+        root = Path(scratch).resolve()
+        _unpack(archive, manifest, root)
+        (root / "results").rename(root / "archived")
+        config = anchored(read_overlay(root / "config/config.yaml"), [Path.cwd()] if manifest["user_files"] else [])
+        for model in [*config["models"], *config["own"]["models"]]:
+            if model["name"] in manifest["models"]:
+                model["revision"] = manifest["models"][model["name"]]["commit"]
+        (root / "overlay.json").write_text(json.dumps(config | {"device": "auto" if config["device"] == "cuda" else config["device"]}))
+        command = [sys.executable, "-P", "-m", "snakemake", "--cores", str(cores or "all"), "--quiet", "all"]
+        if subprocess.run([*command, "--configfile", "overlay.json"], cwd=root, stdout=sys.stderr).returncode:
+            raise InputError("the archive's study did not run to its end; the messages above say why")
+        return compare(root / "archived", root / "results", tolerance)
+
+
+def _unpack(archive: Path, manifest: dict[str, Any], root: Path) -> None:
+    for name, content in members(archive):
+        target = (root / name.relative_to(manifest["folder"])).resolve()
+        if content is None or not target.is_relative_to(root):
+            raise InputError(f"{archive}: {name} is no plain file inside the archive's folder")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with target.open("wb") as file:
+            shutil.copyfileobj(content, file)
+
+
+def compare(old: Path, new: Path, tolerance: float) -> Comparison:
+    """Every stored spectrum, fit and claim. The worst difference in each file is named."""
+    comparison = Comparison()
+    for file in sorted([*old.glob("*/*.npz"), *old.glob("fits/*.json"), old / "claims.json"]):
+        name = file.relative_to(old)
+        if not (new / name).exists():
+            comparison.problems.append(f"not rebuilt: results/{name}")
+            continue
+        pair = [json.loads(each.read_bytes()) if name.name == "claims.json" else read(each, {}) for each in (file, new / name)]
+        differences = list(_differences(pair[0], pair[1], ""))
+        worst, _, where = max(differences, default=(0.0, 0, ""))
+        comparison.count += sum(count for _, count, _ in differences)
+        comparison.largest = max(comparison.largest, worst)
+        if worst > tolerance:
+            comparison.problems.append(f"differs: results/{name} at {where or '/'}, by {worst:.2g}")
+    return comparison
+
+
+def _differences(old: Any, new: Any, where: str) -> Iterator[tuple[float, int, str]]:
+    """Relative to each value, but to no less than 1e-3 of an array's largest, or than 1 for a single number."""
+    if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
+        for key in old.keys() - _SKIPPED:
+            yield from _differences(old[key], new[key], f"{where}/{key}")
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for index, pair in enumerate(zip(old, new, strict=True)):
+            yield from _differences(*pair, f"{where}/{index}")
+    elif all(isinstance(each, np.ndarray | int | float) for each in (old, new)) and np.shape(old) == np.shape(new):
+        a, b = np.asarray(old, dtype=np.float64), np.asarray(new, dtype=np.float64)
+        floor = max(1e-3 * np.abs(a[np.isfinite(a)]).max(initial=0), 1e-9) if a.ndim else 1
+        with np.errstate(invalid="ignore"):
+            gaps = np.where((a == b) | (np.isnan(a) & np.isnan(b)), 0, np.abs(a - b) / np.maximum(np.abs(a), floor))
+        yield float(np.nan_to_num(gaps, nan=np.inf, posinf=np.inf).max(initial=0)), a.size, where
+    else:
+        yield (0.0 if isinstance(old, str | None) and type(old) is type(new) and old == new else np.inf), 0, where

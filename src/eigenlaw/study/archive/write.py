@@ -1,0 +1,105 @@
+"""results/archive.tar.gz: a folder that is itself a checkout, with its results and a manifest."""
+
+import gzip
+import hashlib
+import io
+import json
+import platform
+import tarfile
+import time
+from collections.abc import Sequence
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from eigenlaw import __version__
+from eigenlaw.base.atomic import atomic
+from eigenlaw.base.folders import visible_files
+from eigenlaw.base.storage import FORMAT_VERSION, read
+from eigenlaw.study.archive.check import MANIFEST
+from eigenlaw.study.engine.digests import Digests
+from eigenlaw.study.engine.job import Cost, Job, Output, Settings, Study, UserFile, leaves
+from eigenlaw.study.engine.receipts import read_receipt, receipt_path
+from eigenlaw.study.engine.user_files import archived_inputs
+from eigenlaw.study.location import PACKAGE, workflow_root
+
+_FOLDER = "eigenlaw-study"
+_SOURCE = (
+    *("Snakefile", "workflow", "config", "profiles", "docs", "tests", "benchmarks", "scripts", "pyproject.toml"),
+    *("constraints.txt", "environment.yml", "Makefile", "README.md", "LICENSE", "CITATION.cff"),
+)
+
+
+def archive_job(study: Study, jobs: Sequence[Job]) -> Job:
+    """It keeps the stages from `spectra` on, whatever those after `spectra` read, and the record of each model."""
+    late = [job for job in jobs if job.stage in ("fits", "figures", "report")]
+    read_late = {source.key for job in late for source in job.inputs}
+    models = [job for job in jobs if job.stage == "data" and job.name.startswith("model_")]
+    kept = [job for job in jobs if job.stage == "spectra" or job in late or job in models or job.key in read_late]
+    source = {name: workflow_root() / name for name in _SOURCE} | {"src/eigenlaw": PACKAGE}
+    return study.job(
+        "archive",
+        "archive",
+        write_archive,
+        outputs=("results/archive.tar.gz",),
+        cost=Cost(15),
+        source={name: UserFile(str(path)) for name, path in source.items() if path.exists()},
+        config=json.dumps(study.config),  # as text, since its keys are the user's
+        results=[Output(job, index) for job in kept for index in range(len(job.outputs))],
+        jobs=[job.key for job in jobs],
+        models={job.name.removeprefix("model_"): Output(job) for job in models},
+        user_files=sorted({leaf.path for job in jobs for leaf in leaves(job.arguments) if isinstance(leaf, UserFile)}),
+    )
+
+
+def write_archive(
+    outputs: list[Path],
+    source: dict[str, Path],
+    config: str,
+    results: list[Path],
+    jobs: list[str],
+    models: dict[str, Path],
+    user_files: list[str],
+) -> None:
+    files: dict[str, Path | bytes] = {}
+    for name, path in [*source.items(), *((path.as_posix(), path) for path in results)]:
+        inside = [file.relative_to(path) for file in visible_files(path)] if path.is_dir() else [Path()]
+        files |= {(name / each).as_posix(): path / each for each in inside if "_workflow" not in each.parts}
+    files |= {receipt_path(key).as_posix(): receipt_path(key) for key in jobs if receipt_path(key).exists()}
+    header = "# The settings of this archive's study, with every overlay applied.\n"
+    settings = yaml.safe_dump(json.loads(config), sort_keys=False, default_flow_style=None, allow_unicode=True)
+    files["config/config.yaml"] = (header + settings).encode()
+    manifest = _provenance(jobs, models, user_files) | {"files": {}}
+    with (
+        atomic(outputs[0]) as scratch,
+        scratch.open("wb") as raw,
+        gzip.GzipFile("archive.tar", "wb", 3, raw) as zipped,
+        tarfile.open(fileobj=zipped, mode="w") as archive,
+    ):
+        for name, file in sorted(files.items()):
+            content = file if isinstance(file, bytes) else file.read_bytes()
+            manifest["files"][name] = hashlib.sha256(content).hexdigest()
+            _add(archive, name, content)
+        _add(archive, MANIFEST, json.dumps(manifest, indent=1).encode())
+
+
+def _provenance(jobs: list[str], models: dict[str, Path], user_files: list[str]) -> dict[str, Any]:
+    receipts: list[Settings] = [read_receipt(key) or {} for key in jobs if key.startswith("data/")]
+    return {
+        "format_version": FORMAT_VERSION,
+        "eigenlaw": __version__,
+        "python": platform.python_version(),
+        "platform": f"{platform.system()} {platform.machine()}",
+        "packages": dict(sorted((each.name, each.version) for each in metadata.distributions() if each.name)),
+        "models": {name: read(path, {}) for name, path in models.items()},
+        "inputs": {path: digest for receipt in receipts for path, digest in receipt.get("outputs", {}).items()},
+        "user_files": {path: Digests().of(path) or archived_inputs()[path] for path in user_files},
+    }
+
+
+def _add(archive: tarfile.TarFile, name: str, content: bytes) -> None:
+    member = tarfile.TarInfo(f"{_FOLDER}/{name}")
+    member.size, member.mtime, member.mode = len(content), int(time.time()), 0o755 if content[:2] == b"#!" else 0o644
+    archive.addfile(member, io.BytesIO(content))

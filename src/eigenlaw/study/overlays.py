@@ -1,0 +1,54 @@
+"""Reading a user's overlay files."""
+
+import copy
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from eigenlaw.base.errors import InputError
+from eigenlaw.data.decoding import blamed_on, open_text
+
+
+def read_overlay(path: Path) -> dict[str, Any]:
+    with blamed_on(path), open_text(path, None, []) as file:
+        text, loader = file.read(), getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+        try:
+            _require_unique_keys(yaml.compose(text, loader))
+            overlay = yaml.load(text, loader)
+        except yaml.YAMLError as error:
+            raise InputError(f"it is not valid YAML ({' '.join(str(error).split())}); repair it") from error
+        if not isinstance(overlay, dict | None):
+            raise InputError("an overlay holds keys and their values, such as 'seed: 1'")
+    return overlay or {}
+
+
+def _require_unique_keys(node: Any) -> None:
+    """YAML would keep the second and drop the first without a word."""
+    if isinstance(node, yaml.MappingNode):
+        seen = set()
+        for key, value in node.value:
+            if str(key.value) in seen and key.value != "<<":
+                raise InputError(f"line {key.start_mark.line + 1} sets {key.value!r} a second time; join the two")
+            seen.add(str(key.value))
+            _require_unique_keys(value)
+    elif isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _require_unique_keys(item)
+
+
+def anchored(overlay: Mapping[str, Any], folders: Sequence[Path]) -> dict[str, Any]:
+    """The overlay with each relative path made absolute, from the first of `folders` in which it exists."""
+    result = copy.deepcopy(dict(overlay))
+    for entry, key in _path_settings(result):
+        found = next((folder / entry[key] for folder in folders if (folder / entry[key]).exists()), None)
+        entry[key] = str(found.resolve()) if found else entry[key]
+    return result
+
+
+def _path_settings(node: Any) -> Iterator[tuple[dict[str, Any], str]]:
+    for key, value in node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ():
+        if key in ("path", "source", "images", "mask") and isinstance(value, str) and value:
+            yield node, str(key)
+        yield from _path_settings(value)
