@@ -37,8 +37,8 @@ def gpt2_states() -> Array:
 
     from eigenlaw.data.sotu import addresses
     from eigenlaw.representations.hub import locate
-    from eigenlaw.representations.tokenizing import load_tokenizer, tokenize
     from eigenlaw.representations.sequences import batches_of
+    from eigenlaw.representations.tokenizing import load_tokenizer, tokenize
     from eigenlaw.representations.transformer import load_model
 
     folder = locate("openai-community/gpt2")[0]

@@ -95,6 +95,58 @@ exponent_transfer:
   measure: {activations: [y, y^2, y^3, relu, tanh], alphas: [0.5, 0.68, 1.0, 1.31, 1.75, 2.5], width: 1000, draws: 3}
   fit: {window: [11, 100]}
   claims: {exponent: 0.15, recovered: 0.05}
+training_dynamics:
+  measure: {tokens: 8192, seeds: 1}  # each further seed trains the small transformer again
+  fit: {window: [5, 40], context_window: [50, 500]}
+  claims: {loss_margin: 0.5, change: 0.1}
+trained_weights:
+  measure:
+    activations: [relu, tanh]
+    width: 256
+    depth: 2
+    samples: 8192
+    draws: 3
+    task: {targets: 16, teacher_depth: 2, batch: 256, steps: 600, learning_rate: 0.05}
+  fit: {window: [5, 60]}
+  claims: {error: 0.25, exponent: 0.15}
+depth_variants:
+  measure:
+    variants:
+      - {name: linear, activation: linear}
+      - {name: relu, activation: relu}
+      - {name: relu-residual, activation: relu, residual: true}
+      - {name: relu-layernorm, activation: relu, norm: layer}
+      - {name: relu-rmsnorm, activation: relu, norm: rms}
+      - {name: relu-residual-layernorm, activation: relu, residual: true, norm: layer}
+      - {name: tanh, activation: tanh}
+      - {name: tanh-residual, activation: tanh, residual: true}
+      - {name: tanh-scale-0.5, activation: tanh, scale: 0.5}
+      - {name: tanh-scale-2, activation: tanh, scale: 2}
+    width: 512
+    depth: 16
+    samples: 8192
+    draws: 3
+  fit: {window: [11, 100]}
+  claims: {exponent: 0.15}
+attention_context:
+  measure: {length: 128, key_dim: 128, value_dim: 32, windows: 12288, draws: 3}
+  fit: {window: [1, 1000]}
+  claims: {lecture: 0.1, exponent: 0.1}
+input_universality:
+  measure:  # the input has length × projection dimensions
+    {activations: [y^2, y^3, relu, tanh], length: 8, projection: 32, width: 512, samples: 32768, student_dof: 8, draws: 3}
+  fit: {window: [11, 100]}
+  claims: {exponent: 0.1}
+activation_tails:
+  measure: {activations: [relu, tanh, step, bump], widths: [250, 500, 1000, 2000], draws: 3}
+  claims: {exponent: 0.1}
+image_layers:
+  measure: {activations: [linear, relu], patch: 16, patches: 32768, width: 768, depth: 4, samples: 8192, draws: 3}
+  fit: {window: [1, 100]}
+  claims: {exponent: 0.15}
+eigenvectors:
+  measure: {draws: 3, subspace: 16}
+  claims: {similarity: 0.9, token_share: 0.5, chance_factor: 3}
 estimator_accuracy:
   measure: {dim: 256, ratios: [0.5, 2, 10], alphas: [0.5, 1.0, 1.5], draws: 39, window: [11, 64]}
   claims: {bias: 0.02, coverage: 0.9, false_crossovers: 0.07}

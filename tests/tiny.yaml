@@ -48,5 +48,32 @@ finite_width:
 exponent_transfer:
   measure: {activations: [y^2], alphas: [0.68, 1.31], width: 100, draws: 2}
   fit: {window: [5, 25]}
+training_dynamics:
+  measure: {tokens: 1024}
+  fit: {window: [3, 20], context_window: [10, 60]}
+trained_weights:
+  measure: {activations: [tanh], width: 48, samples: 2048, draws: 2, task: {targets: 4, steps: 150}}
+  fit: {window: [3, 20]}
+depth_variants:
+  measure:
+    variants: [{name: linear, activation: linear}, {name: all, activation: relu, residual: true, norm: rms, scale: 2}]
+    width: 64
+    depth: 3
+    samples: 2048
+    draws: 1
+  fit: {window: [3, 20]}
+attention_context:
+  measure: {length: 8, key_dim: 16, value_dim: 8, windows: 2048, draws: 1}
+  fit: {window: [1, 20]}
+input_universality:
+  measure: {activations: [relu], length: 4, projection: 8, width: 48, samples: 4096, draws: 1}
+  fit: {window: [3, 20]}
+activation_tails:
+  measure: {activations: [step], widths: [64, 256], draws: 3}
+image_layers:
+  measure: {activations: [relu], patch: 4, patches: 2048, width: 48, depth: 2, samples: 2048, draws: 1}
+  fit: {window: [1, 16]}
+eigenvectors:
+  measure: {draws: 1, subspace: 4}
 estimator_accuracy:
   measure: {dim: 64, ratios: [1, 4], draws: 2, window: [4, 16]}

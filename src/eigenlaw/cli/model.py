@@ -24,7 +24,9 @@ def run(options: Namespace) -> None:
             state: {name: _summarise(name, spectra[name], options) for name in progress(spectra, "fits")}
             for state, spectra in result.spectra.items()
         }
-    rows = {name + "_untrained" * (state != "trained"): each for state in states for name, each in states[state].items()}
+    rows = {
+        name + "_untrained" * (state != "trained"): each for state in states for name, each in states[state].items()
+    }
     warnings = [*dict.fromkeys(result.notices), *_grouped_warnings(rows)]
     content = {
         "model": options.model,
@@ -50,7 +52,10 @@ def run(options: Namespace) -> None:
     width = max(map(len, rows))
     print(f"{'spectrum':{width}}  {'n':>7}  {'D':>6}  {'alpha [95%]':20}  {'ranks':9}  crossover")
     for name, each in rows.items():
-        sizes, ranks = f"{each.spectrum.n_samples or 'exact':>7}  {each.spectrum.dim:6}", "{}–{}".format(*each.fit.ranks)
+        sizes, ranks = (
+            f"{each.spectrum.n_samples or 'exact':>7}  {each.spectrum.dim:6}",
+            "{}–{}".format(*each.fit.ranks),
+        )
         print(f"{name:{width}}  {sizes}  {each.alpha:20}  {ranks:9}  {each.regimes}")
     print("", *(f"warning: {warning}" for warning in warnings), sep="\n")
     print(f"report: {options.out / 'report.html'}" if options.out else "--out DIR saves the spectra and an HTML report")
@@ -70,4 +75,6 @@ def _grouped_warnings(rows: Mapping[str, Summary]) -> list[str]:
     for name, summary in rows.items():
         for warning in summary.warnings:
             names[warning].append(name)
-    return [f"{', '.join(each[:3])}{f' and {len(each) - 3} more' * (len(each) > 3)}: {text}" for text, each in names.items()]
+    return [
+        f"{', '.join(each[:3])}{f' and {len(each) - 3} more' * (len(each) > 3)}: {text}" for text, each in names.items()
+    ]

@@ -40,7 +40,9 @@ def _draw(sheet: Sheet, states: States) -> None:
     panel = sheet.panel("Layers", y="λⱼ / trace")
     for index, (site, shade) in enumerate(zip(sites, ramp(len(sites)), strict=True)):
         shown = index in (0, len(sites) // 2, len(sites) - 2, len(sites) - 1)
-        panel.spectrum(f"{site}: α = {trained[site].fit.alpha:.2f}", trained[site].spectrum, shade, normalise=True, legend=shown)
+        panel.spectrum(
+            f"{site}: α = {trained[site].fit.alpha:.2f}", trained[site].spectrum, shade, normalise=True, legend=shown
+        )
     panel.window(window)
     panel = sheet.panel("Against depth", "layer", "α, about ranks {}–{}".format(*window), log="")
     for (state, summaries), shade in zip(states.items(), (BLUE, GREY), strict=False):

@@ -72,7 +72,9 @@ def _row(name: str, summary: Summary) -> dict[str, Any]:
         "method": fit.method,
         "verdict": test and test.verdict,
         "crossover_rank": test and test.rank,
-        **{key: getattr(sizes, key) for key in ("participation_ratio", "corrected_participation_ratio", "entropy_rank")},
+        **{
+            key: getattr(sizes, key) for key in ("participation_ratio", "corrected_participation_ratio", "entropy_rank")
+        },
         "warnings": " | ".join(summary.warnings),
     }
 

@@ -44,7 +44,9 @@ class Summary:
             return "not tested"
         if not test.found:
             return test.verdict
-        breaks = [f"{rank} [{low}, {high}]" for rank, (low, high) in zip(test.breaks, test.break_intervals, strict=True)]
+        breaks = [
+            f"{rank} [{low}, {high}]" for rank, (low, high) in zip(test.breaks, test.break_intervals, strict=True)
+        ]
         return f"{test.verdict}: α {' → '.join(f'{alpha:.2f}' for alpha in test.alphas)} at rank {' and '.join(breaks)}"
 
     def as_json(self) -> dict[str, Any]:
@@ -64,10 +66,20 @@ class Summary:
         interval = ", 95% interval" if self.fit.interval else ""
         yield "alpha", "{} over ranks {}–{} ({}{})".format(self.alpha, *self.fit.ranks, self.fit.method, interval)
         if self.fit.other_windows:
-            yield "other windows", ", ".join(f"{a}–{b}: {alpha:.2f}" for (a, b), alpha in self.fit.other_windows.items())
+            yield (
+                "other windows",
+                ", ".join(f"{a}–{b}: {alpha:.2f}" for (a, b), alpha in self.fit.other_windows.items()),
+            )
         yield "crossover", self.regimes + (" (ranks {}–{})".format(*self.crossover.ranks) if self.crossover else "")
         corrected = sizes.corrected_participation_ratio
-        yield "participation ratio", f"{sizes.participation_ratio:.1f} = (Σλ)²/Σλ²" + (f"; {corrected:.1f} corrected for n" if corrected else "")
+        yield (
+            "participation ratio",
+            f"{sizes.participation_ratio:.1f} = (Σλ)²/Σλ²"
+            + (f"; {corrected:.1f} corrected for n" if corrected else ""),
+        )
         yield "entropy rank", f"{sizes.entropy_rank:.1f} = exp(−Σ p log p), p = λ/Σλ (eigenvalues, not singular values)"
-        yield "eigenvalues ≥ ε·λ₁", ", ".join(f"{count:,} at ε = {share:g}" for share, count in sizes.count_above.items())
+        yield (
+            "eigenvalues ≥ ε·λ₁",
+            ", ".join(f"{count:,} at ε = {share:g}" for share, count in sizes.count_above.items()),
+        )
         yield from (("warning", warning) for warning in self.warnings)

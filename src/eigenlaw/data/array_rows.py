@@ -119,7 +119,11 @@ def _slices(shape: tuple[int, ...], features: int) -> Iterator[Index]:
 def _taken(array: Stored, index: Index) -> Array:
     with damage_named():
         values = as_array(array.take(index), "the array")
-    return values.astype(np.float32 if values.dtype.itemsize <= 4 else np.float64, copy=False) if values.dtype.kind == "f" else values
+    return (
+        values.astype(np.float32 if values.dtype.itemsize <= 4 else np.float64, copy=False)
+        if values.dtype.kind == "f"
+        else values
+    )
 
 
 def _checked(block: Array, corner: list[int], axis: int, keep: Array | None) -> Array:

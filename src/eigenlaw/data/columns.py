@@ -11,12 +11,15 @@ from eigenlaw.data.reading import Reading
 
 _INDEX = re.compile(r"unnamed: \d+|__index_level_\d+__")
 _LABEL = re.compile(
-    r"(.*[ _.])?(id|idx|index|label|labels|class|target)|#|no\.?|rank|row|component|pc|mode|sample|token|position|y|split|fold"
+    r"(.*[ _.])?(id|idx|index|label|labels|class|target)"
+    r"|#|no\.?|rank|row|component|pc|mode|sample|token|position|y|split|fold"
 )
 _EIGENVALUES = re.compile(r"eig(en)?[ _]?val(ue)?s?|eigs?|lambda|λ")
 
 
-def choose_columns(names: Sequence[str], heads: Sequence[Array | None], reading: Reading, notices: list[str]) -> list[int]:
+def choose_columns(
+    names: Sequence[str], heads: Sequence[Array | None], reading: Reading, notices: list[str]
+) -> list[int]:
     """`names` are empty where there is no header. `heads` hold each column's first values, or None for text."""
     numeric = {index: head for index, head in enumerate(heads) if head is not None}
     if not numeric:
@@ -35,7 +38,9 @@ def choose_columns(names: Sequence[str], heads: Sequence[Array | None], reading:
     kept = [index for index in kept if index not in labels] or kept[-1:]
     if not kept:
         raise InputError("every column of numbers is dropped; keep some")
-    if left := [index for index in range(len(names)) if index not in {*kept, *dropped} and (names[index] or index in numeric)]:
+    if left := [
+        index for index in range(len(names)) if index not in {*kept, *dropped} and (names[index] or index in numeric)
+    ]:
         listing = ", ".join(repr(names[index]) if names[index] else f"number {index + 1}" for index in left[:8])
         if len(kept) > 1:
             notices.append(f"these columns are an index or labels, not features: {listing}{', …' * (len(left) > 8)}")

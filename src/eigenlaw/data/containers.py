@@ -49,7 +49,12 @@ def file_format(path: Path) -> str:
         return "saved" if "eigenlaw.npy" in names else "npz"
     if b"\x89HDF" in (start[:4], start[512:516]):
         return "hdf5"
-    for mark, name in ((b"\x93NUMPY", "npy"), (b"MATLAB 5.0", "matlab"), (b"PAR1", "parquet"), (b"\x80\x02\x8a", "torch")):
+    for mark, name in (
+        (b"\x93NUMPY", "npy"),
+        (b"MATLAB 5.0", "matlab"),
+        (b"PAR1", "parquet"),
+        (b"\x80\x02\x8a", "torch"),
+    ):
         if start.startswith(mark):
             return name
     if start[5:9] == b"\0\0\0{":
@@ -94,7 +99,10 @@ def _npz(path: Path, files: ExitStack) -> Iterator[tuple[str, Stored]]:
     if {"indptr.npy", "format.npy"} <= set(archive.namelist()):
         raise InputError("it holds a sparse matrix; save it as a dense array")
     for name in archive.namelist():
-        if name.endswith(".npy") and (array := Npy(files.enter_context(archive.open(name)), files)).dtype.kind in "biuf":
+        if (
+            name.endswith(".npy")
+            and (array := Npy(files.enter_context(archive.open(name)), files)).dtype.kind in "biuf"
+        ):
             yield name.removesuffix(".npy"), Stored(array.shape, array.__getitem__)
 
 
@@ -136,7 +144,10 @@ def _matlab(path: Path, files: ExitStack) -> Iterator[tuple[str, Stored]]:
 
     for name, shape, kind in whosmat(path):
         if kind in ("double", "single", "logical") or "int" in kind:
-            yield name, Stored(shape, partial(lambda name, size, index: whole(name, size)[index], name, math.prod(shape)))
+            yield (
+                name,
+                Stored(shape, partial(lambda name, size, index: whole(name, size)[index], name, math.prod(shape))),
+            )
 
 
 def _torch(path: Path, files: ExitStack) -> Iterator[tuple[str, Stored]]:

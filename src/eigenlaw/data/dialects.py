@@ -42,7 +42,9 @@ class Dialect:
 def _number_pattern(decimal: str) -> re.Pattern[str]:
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{_GROUPING}{'.' if decimal == ',' else ','}]\d{{3}})+)"
     fraction = r"\.\d*" if decimal == "." else r",\d+"
-    return re.compile(rf"(?i)[-+]?(?:(?:{whole}(?:{fraction})?|[{decimal}]\d+)(?:[ed][-+]?\d+)? ?%?|nan|inf|infinity)", re.ASCII)
+    return re.compile(
+        rf"(?i)[-+]?(?:(?:{whole}(?:{fraction})?|[{decimal}]\d+)(?:[ed][-+]?\d+)? ?%?|nan|inf|infinity)", re.ASCII
+    )
 
 
 def usual_width(dialect: Dialect, rows: Iterable[list[str]]) -> int:
@@ -53,7 +55,9 @@ def usual_width(dialect: Dialect, rows: Iterable[list[str]]) -> int:
 
 def detect_dialect(lines: list[str], decimal: str | None) -> Dialect:
     """The dialect under which the most digits of `lines` belong to numbers; in a tie, the one with more columns."""
-    lines = [line[:20_000] + "\n" if len(line) > 20_000 else line for line in lines if not line.lstrip().startswith("#")]
+    lines = [
+        line[:20_000] + "\n" if len(line) > 20_000 else line for line in lines if not line.lstrip().startswith("#")
+    ]
     tables, scores = {}, {}
     for dialect in (Dialect(delimiter, mark) for delimiter in ",;\t| " for mark in decimal or ".,"):
         rows = tables[dialect] = [row for _, row in dialect.rows(lines)]
@@ -62,7 +66,9 @@ def detect_dialect(lines: list[str], decimal: str | None) -> Dialect:
     if any(width > 1 for dialect, (_, width) in scores.items() if dialect.delimiter == "\t"):
         scores = {dialect: score for dialect, score in scores.items() if dialect.delimiter != " "}  # labels have spaces
     if decimal == ",":
-        scores = {dialect: score for dialect, score in scores.items() if dialect.delimiter != "," or '"' in "".join(lines)}
+        scores = {
+            dialect: score for dialect, score in scores.items() if dialect.delimiter != "," or '"' in "".join(lines)
+        }
     best = max(scores, key=lambda dialect: scores[dialect])
     if decimal is None and best.delimiter == "," and scores[best][1] <= 3 and not _are_columns(best, tables[best]):
         single = max((Dialect(";", mark) for mark in ".,"), key=lambda dialect: scores[dialect])
@@ -72,7 +78,7 @@ def detect_dialect(lines: list[str], decimal: str | None) -> Dialect:
     if decimal is None and best.decimal == "." and scores[rival] == scores[best]:
         cells = [cell for row in tables[best] for cell in row if best.number(cell) is not None]
         if any("," in cell for cell in cells):
-            if best.delimiter == ";" and scores[best][1] > 1 or all("," in cell for cell in cells):
+            if (best.delimiter == ";" and scores[best][1] > 1) or all("," in cell for cell in cells):
                 return rival
             example = next(cell for cell in cells if "," in cell)
             raise InputError(f"the comma in {example} may mark decimals or thousands; say which with --decimal")
@@ -82,6 +88,10 @@ def detect_dialect(lines: list[str], decimal: str | None) -> Dialect:
 def _are_columns(dialect: Dialect, rows: list[list[str]]) -> bool:
     """Whether "1,50" is a rank and a value, and not one number: the ranks count, or the header has two names."""
     ranks = [int(row[0]) for row in rows if row[0].isdecimal()]
-    counts = len(ranks) > 2 and ranks in (sorted(ranks), sorted(ranks)[::-1]) and len(set(ranks)) == len(ranks) == max(ranks) - min(ranks) + 1
+    counts = (
+        len(ranks) > 2
+        and ranks in (sorted(ranks), sorted(ranks)[::-1])
+        and len(set(ranks)) == len(ranks) == max(ranks) - min(ranks) + 1
+    )
     header = [row for row in rows if dialect.number(row[0]) is None]
     return counts or (bool(header) and len(header[-1]) == 2 and all(" " not in name for name in header[-1]))

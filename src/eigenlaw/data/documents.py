@@ -81,9 +81,13 @@ def _token_ids(file: Path, dtype: str | None) -> list[Array]:
         raise InputError("raw token ids do not say their width; give the dtype, such as uint16 or uint32")
     with open_bytes(file) as stream:
         try:
-            ids = np.load(stream, allow_pickle=False) if _suffix(file) == ".npy" else np.frombuffer(stream.read(), dtype)
+            ids = (
+                np.load(stream, allow_pickle=False) if _suffix(file) == ".npy" else np.frombuffer(stream.read(), dtype)
+            )
         except (ValueError, TypeError) as error:
-            raise InputError(f"it is not a plain array of {dtype or 'integers'}; check the file and the dtype") from error
+            raise InputError(
+                f"it is not a plain array of {dtype or 'integers'}; check the file and the dtype"
+            ) from error
     if getattr(ids, "ndim", 0) not in (1, 2):
         raise InputError("token ids must be one sequence, or one document in each row")
     return [_checked_ids(row) for row in ([ids.ravel()] if 1 in ids.shape or ids.ndim == 1 else ids)]
@@ -93,5 +97,7 @@ def _checked_ids(ids: Array) -> Array:
     if ids.dtype.kind not in "iu":
         raise InputError(f"token ids must be integers, not {ids.dtype}; save them with an integer dtype")
     if ids.size and not 0 <= ids.min() <= ids.max() < 2**31:
-        raise InputError(f"{ids.min() if ids.min() < 0 else ids.max()} is no token id; check the dtype, and drop padding")
+        raise InputError(
+            f"{ids.min() if ids.min() < 0 else ids.max()} is no token id; check the dtype, and drop padding"
+        )
     return ids.astype(np.int64)

@@ -145,12 +145,19 @@ class _Layout:
         fractions = not all(second[c].isdecimal() for c in self.numeric if c < len(second))
         if len(cells) > 2:
             return cells[0] in ("0", "1") or fractions
-        return cells[0] == "0" and (not first[0] or (len(cells) == len(self.numeric) and (len(cells) == 1 or second[0] != "1")))
+        return cells[0] == "0" and (
+            not first[0] or (len(cells) == len(self.numeric) and (len(cells) == 1 or second[0] != "1"))
+        )
 
     def _header(self) -> list[str]:
         """The fullest row above the data that is as wide as they are; R leaves out the name of its row labels."""
-        rows = [[cells[0].lstrip("# "), *cells[1:]] if cells[0] != "#" else cells[len(cells) > self.width :] for cells in self.above]
+        rows = [
+            [cells[0].lstrip("# "), *cells[1:]] if cells[0] != "#" else cells[len(cells) > self.width :]
+            for cells in self.above
+        ]
         wide = [cells for cells in rows if len(cells) == self.width]
         wide = wide or [["", *cells] for cells in rows[-1:] if len(cells) == self.width - 1 > 1]
         wide = [cells for cells in wide if 2 * sum(map(bool, cells)) >= self.width]
-        return max(wide[:: -1 if self.width == 1 else 1], key=lambda cells: sum(map(bool, cells)), default=[""] * self.width)
+        return max(
+            wide[:: -1 if self.width == 1 else 1], key=lambda cells: sum(map(bool, cells)), default=[""] * self.width
+        )

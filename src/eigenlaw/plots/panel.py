@@ -89,18 +89,28 @@ class Panel:
         """A line in the legend with no curve."""
         self.ax.plot([], [], " ", label=literal(text))
 
-    def heatmap(self, label: str, matrix: Array, limits: tuple[float, float], *, log: bool = True) -> None:
-        """`matrix[y − 1, x − 1]`; values outside `limits` take the end colours."""
+    def heatmap(self, label: str, matrix: Array, limits: tuple[float, float], *, log: bool = True, first: int = 1) -> None:
+        """`matrix[y − first, x − first]`; values outside `limits` take the end colours."""
         from matplotlib.colors import LogNorm, Normalize
 
         norm = (LogNorm if log else Normalize)(*limits)
-        extent = (0.5, matrix.shape[1] + 0.5, matrix.shape[0] + 0.5, 0.5)
+        edge = first - 0.5
+        extent = (edge, matrix.shape[1] + edge, matrix.shape[0] + edge, edge)
         image = self.ax.imshow(np.clip(matrix, *limits), norm=norm, cmap="viridis", extent=extent, aspect="auto")
         self.ax.grid(False)
         self.whole_ticks("xy")
         self.ax.figure.colorbar(image, ax=self.ax, label=literal(label))
-        y, x = np.indices(matrix.shape) + 1
+        y, x = np.indices(matrix.shape) + first
         self._record(label, {"x": x.ravel(), "y": y.ravel(), "value": matrix.ravel()})
+
+    def words(self, words: Sequence[Sequence[str]], shares: Array, colours: tuple[str, str]) -> None:
+        """A grid of words with their shares, in the first colour if positive and the second if negative."""
+        for (row, column), share in np.ndenumerate(shares):
+            text = literal(f"{words[row][column]} {abs(share):.0%}")
+            self.ax.text(column + 0.55, row + 1, text, color=colours[int(share < 0)], fontsize=9, va="center", clip_on=True)
+            self._record(words[row][column], {"x": [column + 1], "y": [row + 1], "value": [share]})
+        self.ax.set(xlim=(0.5, shares.shape[1] + 0.7), ylim=(len(shares) + 0.5, 0.5), xticks=[], yticks=range(1, len(shares) + 1))
+        self.ax.grid(False)
 
     def ticks(self, positions: Any, labels: Sequence[str] | None = None, rotation: float = 0) -> None:
         """Exactly these ticks on the x axis."""

@@ -41,7 +41,11 @@ _SPARE = ["#7b1e3c", "#4b3f99", "#6b6b00", "#00585e", "#8c4a00", "#c2185b", "#33
 
 def colour(thing: str) -> str:
     """The colour of a named thing; a user's own names get a dark one that depends on the name alone."""
-    return _COLOURS.get(thing) or _SPARE[zlib.crc32(thing.encode()) % len(_SPARE)]
+    return _COLOURS.get(thing) or spare(thing)
+
+
+def spare(thing: str) -> str:
+    return _SPARE[zlib.crc32(thing.encode()) % len(_SPARE)]
 
 
 def ramp(count: int) -> list[str]:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array, finite_array
 from eigenlaw.base import device
+from eigenlaw.base.arrays import Array, finite_array
 from eigenlaw.base.device import fetch, library, move, torch_device
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory

@@ -7,10 +7,10 @@ import numpy as np
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from eigenlaw.base.arrays import Array
-from eigenlaw.base.memory import require_memory
-from eigenlaw.representations.sequences import Frame
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.memory import require_memory
 from eigenlaw.data.text import Text
+from eigenlaw.representations.sequences import Frame
 
 
 def train_tokenizer(documents: Sequence[str], vocabulary: int) -> Tokenizer:

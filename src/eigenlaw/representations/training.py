@@ -12,11 +12,11 @@ from transformers import GPT2Config, GPT2LMHeadModel, PreTrainedTokenizerFast
 from transformers.utils import logging
 
 from eigenlaw.base.arrays import Array
-from eigenlaw.base.errors import InputError
 from eigenlaw.base.atomic import atomic
 from eigenlaw.base.device import torch_device
-from eigenlaw.representations.resumable import checkpoint_steps, optimise
+from eigenlaw.base.errors import InputError
 from eigenlaw.data.text import Text
+from eigenlaw.representations.resumable import checkpoint_steps, optimise
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,10 @@ from transformers.utils import logging
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.device import torch_device
-from eigenlaw.representations.sequences import PAD, Frame
 from eigenlaw.base.errors import InputError
+from eigenlaw.representations.sequences import PAD, Frame
 from eigenlaw.representations.taps import Tap, tapped
 from eigenlaw.spectra.covariance import Covariance
-
 
 
 def load_model(folder: Path) -> Any:
@@ -78,7 +77,8 @@ def stream_activations(
             if limit and ids.shape[1] > limit:
                 raise InputError(f"sequences of {ids.shape[1]} tokens are longer than the model's {limit} positions")
             inputs, mask, chosen = (
-                torch.from_numpy(array).to(model.device) for array in (ids.clip(0), ids != PAD, keep.ravel().nonzero()[0])
+                torch.from_numpy(array).to(model.device)
+                for array in (ids.clip(0), ids != PAD, keep.ravel().nonzero()[0])
             )
             model(input_ids=inputs, attention_mask=mask.long(), use_cache=False)
     return {name: covariances[name] for name in taps}

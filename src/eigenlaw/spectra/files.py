@@ -74,7 +74,9 @@ def _saved(path: Path, reading: Reading) -> Spectrum:
             raise InputError(f"it has no part {part!r}; choose from: {', '.join(map(str, options))}")
     if not isinstance(saved, Spectrum):
         parts = ", ".join(saved) if isinstance(saved, dict) else "0, 1, …"
-        raise InputError(f"it is a result with several parts; lead to a spectrum with --key A/B, starting from: {parts}")
+        raise InputError(
+            f"it is a result with several parts; lead to a spectrum with --key A/B, starting from: {parts}"
+        )
     if reading.n_samples and saved.n_samples not in (None, reading.n_samples):
         raise InputError(f"it was saved with {saved.n_samples:,} samples; leave out --n-samples")
     return replace(saved, n_samples=saved.n_samples or reading.n_samples, dim=reading.dim or saved.dim)
@@ -103,7 +105,10 @@ def _listed(matrix: Array, reading: Reading, notices: list[str]) -> Spectrum:
 
 
 def _require_no_conflict(reading: Reading, covariance: Covariance) -> None:
-    for flag, given, found in (("n-samples", reading.n_samples, covariance.n_samples), ("dim", reading.dim, covariance.dim)):
+    for flag, given, found in (
+        ("n-samples", reading.n_samples, covariance.n_samples),
+        ("dim", reading.dim, covariance.dim),
+    ):
         if given not in (None, found):
             raise InputError(f"it was read as samples, where --{flag} is {found:,}; leave that out, or set --kind")
     if reading.keep_order or reading.absolute:

@@ -6,6 +6,8 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
+OPEN_QUESTIONS = "The result identifies a mechanism, not a universal law"  # the slide that the experiments follow
+
 
 @dataclass(frozen=True)
 class About:

@@ -33,6 +33,10 @@ class Estimate(NamedTuple):
         values = list(draws)
         return cls(float(np.median(values)), float(min(values)), float(max(values)))
 
+    def __abs__(self) -> "Estimate":
+        ends = sorted((abs(self.low), abs(self.high)))
+        return Estimate(abs(self.value), 0.0 if self.low < 0 < self.high else ends[0], ends[1])
+
     def __format__(self, spec: str) -> str:
         value, low, high = (format(number, spec or ".2f") for number in self)
         return value if low == high else f"{value} [{low}, {high}]"
@@ -102,6 +106,14 @@ class FitTable:
         if len(rows) == 1 and rows[0]["low"] is not None:
             return Estimate(rows[0]["value"], rows[0]["low"], rows[0]["high"])
         return Estimate.of(row["value"] for row in rows if row["value"] is not None)
+
+    def difference(self, name: str, other: str) -> Estimate:
+        """α of `name` minus α of `other`, draw by draw; for one draw, with their intervals added in quadrature."""
+        if len(self.values(name)) > 1:
+            return Estimate.of(np.subtract(self.values(name), self.values(other)))
+        a, b = self.estimate(name), self.estimate(other)
+        half = float(np.hypot(a.high - a.low, b.high - b.low)) / 2
+        return Estimate(a.value - b.value, a.value - b.value - half, a.value - b.value + half)
 
     def crossover_rank(self, name: str) -> Estimate | None:
         """None unless most draws have a crossover."""

@@ -7,9 +7,9 @@ from typing import Any
 
 from eigenlaw.base.tables import write_csv
 from eigenlaw.plots.pages import STYLE
-from eigenlaw.study.archive.write import archive_job
 from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import theme
+from eigenlaw.study.archive.write import archive_job
 from eigenlaw.study.catalogue import figure_module
 from eigenlaw.study.engine.job import Cost, Job, Output, Results, Settings, Study
 from eigenlaw.study.fit_table import COLUMNS, FitTable
@@ -53,7 +53,9 @@ def plan(config: Settings) -> list[Job]:
         }
         sections[name] = {**asdict(module.ABOUT), "image": Output(figure)}
     table = study.job("fits", "table", write_table, outputs=("results/fits.csv",), tables=tables)
-    claims = study.job("report", "claims", write_claims, outputs=("results/claims.json", "results/answers.json"), figures=checks)
+    claims = study.job(
+        "report", "claims", write_claims, outputs=("results/claims.json", "results/answers.json"), figures=checks
+    )
     page = study.job(
         "report",
         "page",

@@ -9,6 +9,7 @@ POSITIVE: Schema = {"type": "number", "exclusiveMinimum": 0}
 FACTOR: Schema = {"type": "number", "exclusiveMinimum": 1}
 FRACTION: Schema = {"type": "number", "exclusiveMinimum": 0, "maximum": 1}
 WINDOW: Schema = {"type": "array", "items": COUNT, "minItems": 2, "maxItems": 2, "format": "window"}
+NAME: Schema = {"type": "string", "pattern": "^[A-Za-z0-9][A-Za-z0-9.-]*$"}
 ACTIVATION: Schema = {"type": "string", "format": "activation"}
 MLP_ACTIVATION: Schema = {"enum": ["linear", "relu", "tanh", "erf", "gelu"]}
 

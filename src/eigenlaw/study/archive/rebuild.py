@@ -38,7 +38,10 @@ def rebuild(archive: Path, manifest: dict[str, Any], cores: int | None, toleranc
             raise InputError(f"the study read {path}, which is missing or has changed; put it back to rebuild")
     for name in _NUMERICAL:
         if (archived := manifest["packages"].get(name)) != metadata.version(name):
-            print(f"the archive was made with {name} {archived}, and {metadata.version(name)} is installed", file=sys.stderr)
+            print(
+                f"the archive was made with {name} {archived}, and {metadata.version(name)} is installed",
+                file=sys.stderr,
+            )
     with tempfile.TemporaryDirectory(prefix="eigenlaw-rebuild-") as scratch:
         root = Path(scratch).resolve()
         _unpack(archive, manifest, root)
@@ -47,7 +50,9 @@ def rebuild(archive: Path, manifest: dict[str, Any], cores: int | None, toleranc
         for model in [*config["models"], *config["own"]["models"]]:
             if model["name"] in manifest["models"]:
                 model["revision"] = manifest["models"][model["name"]]["commit"]
-        (root / "overlay.json").write_text(json.dumps(config | {"device": "auto" if config["device"] == "cuda" else config["device"]}))
+        (root / "overlay.json").write_text(
+            json.dumps(config | {"device": "auto" if config["device"] == "cuda" else config["device"]})
+        )
         command = [sys.executable, "-P", "-m", "snakemake", "--cores", str(cores or "all"), "--quiet", "all"]
         if subprocess.run([*command, "--configfile", "overlay.json"], cwd=root, stdout=sys.stderr).returncode:
             raise InputError("the archive's study did not run to its end; the messages above say why")
@@ -72,7 +77,10 @@ def compare(old: Path, new: Path, tolerance: float) -> Comparison:
         if not (new / name).exists():
             comparison.problems.append(f"not rebuilt: results/{name}")
             continue
-        pair = [json.loads(each.read_bytes()) if name.name == "claims.json" else read(each, {}) for each in (file, new / name)]
+        pair = [
+            json.loads(each.read_bytes()) if name.name == "claims.json" else read(each, {})
+            for each in (file, new / name)
+        ]
         differences = list(_differences(pair[0], pair[1], ""))
         worst, _, where = max(differences, default=(0.0, 0, ""))
         comparison.count += sum(count for _, count, _ in differences)

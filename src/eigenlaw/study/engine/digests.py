@@ -43,5 +43,3 @@ class Digests:
             if status.st_size > 2**20:
                 self._known[str(path)] = [signature, digest]
         return digest
-
-

@@ -19,7 +19,7 @@ from eigenlaw.plots.style import BLUE, GREY, ORANGE
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
+from eigenlaw.study.catalogue import About, Answer
 from eigenlaw.study.claims import Claim, at_least, at_most, within
 from eigenlaw.study.engine.job import Cost, Results, Settings, Study
 from eigenlaw.study.fit_table import Estimate, FitTable
@@ -145,3 +145,15 @@ def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Cla
         yield within(f"bias.{ratio:g}", statement, _mean(errors), 0, criteria["bias"])
     statement = "A plain fit's textbook interval covers too rarely, even for Gaussian rows (share of all draws)."
     yield at_most("textbook", statement, _rate(trials["covers ols"]), criteria["coverage"])
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    trials = results["trials"]
+    worst = {method: np.abs(trials["gaussian"][f"error {method}"].mean(axis=1)).max() for method in METHODS}
+    covers = "; ".join(f"{KINDS[kind]} {_rate(each['covers corrected']):.0%}" for kind, each in trials.items())
+    return Answer(
+        f"the correction takes the worst bias from {worst['ols']:.3f} to {worst['corrected']:.3f}",
+        f"For Gaussian rows the worst bias over n/D is {worst['ols']:.3f} for the plain fit, {worst['weighted']:.3f} for "
+        f"the weighted one and {worst['corrected']:.3f} for the corrected one. Share of corrected intervals that cover "
+        f"the truth: {covers}. The plain fit's textbook interval covers {_rate(trials['gaussian']['covers ols']):.0%}.",
+    )

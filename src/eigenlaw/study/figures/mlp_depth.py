@@ -62,7 +62,7 @@ def layer_alphas(fits: FitTable, name: str, draws: list[list[Spectrum]]) -> list
 
 def drift(fits: FitTable, name: str, layer: int) -> Estimate:
     """α at `layer` minus α of the input, draw by draw."""
-    return Estimate.of(np.subtract(fits.values(f"{name} layer {layer}"), fits.values(f"{name} layer 0")))
+    return fits.difference(f"{name} layer {layer}", f"{name} layer 0")
 
 
 def fit(fits: FitTable, results: Results, settings: Settings) -> None:

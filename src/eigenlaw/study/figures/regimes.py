@@ -14,6 +14,7 @@ from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.fit_table import FitTable
 from eigenlaw.study.stages.contexts import real_contexts
 from eigenlaw.study.stages.embeddings import embedded, one_hot, trained_embedding
+from eigenlaw.study.stages.own import own_arrays
 from eigenlaw.study.stages.texts import subjects, tokens
 from eigenlaw.study.stages.transformers import site_spectra
 
@@ -42,6 +43,7 @@ def needs(study: Study, measure: Settings) -> Results:
         "embedding": embedded(study, text, trained_embedding(study, main)),
         "context": real_contexts(study, main, draws=1)[0],
         "models": {subject.name: site_spectra(study, subject) for subject in subjects(study)},
+        "own": own_arrays(study),
     }
 
 
@@ -51,7 +53,8 @@ def _spectra(results: Results) -> dict[str, Spectrum]:
         "token embedding": results["embedding"],
         "context": results["context"]["spectrum"],
     }
-    return spectra | {f"{name} final": result["sites"]["final"] for name, result in results["models"].items()}
+    spectra |= {f"{name} final": result["sites"]["final"] for name, result in results["models"].items()}
+    return spectra | {f"{name} array": spectrum for name, spectrum in results["own"].items()}
 
 
 def fit(fits: FitTable, results: Results, settings: Settings) -> None:
@@ -77,7 +80,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         breaks = np.array(_numbered(fits, name, "break_"), dtype=int)
         curves.line(f"{name}, breaks", breaks, values[breaks - 1] / values.sum(), shade, "o", legend=False)
         thresholds = np.geomspace(1e-5, 1, 80)
-        counts.line(name, thresholds, np.searchsorted(-values, -thresholds * values[0], side="right"), shade)
+        counts.line(name, thresholds, np.searchsorted(np.sort(-values), -thresholds * values.max(), side="right"), shade)
     panel = sheet.panel("Effective dimensions", "", "directions", log="y")
     for (quantity, (label, marker)), shade in zip(MEASURES.items(), (INK, INK, GREY, BROWN), strict=True):
         points = [(x, fits.values(name, quantity)[0]) for x, name in enumerate(spectra)]

@@ -32,7 +32,9 @@ def findings(sections: dict[str, dict[str, Any]]) -> dict[str, list[tuple[str, s
         elif counts["differs"]:
             differs.append((name, f"– {counts['differs']} of {total} claims differ"))
         elif counts["holds"]:
-            holds.append((name, f"– {counts['inconclusive']} of {total} inconclusive" if counts["inconclusive"] else ""))
+            holds.append(
+                (name, f"– {counts['inconclusive']} of {total} inconclusive" if counts["inconclusive"] else "")
+            )
         else:
             differs.append((name, "– inconclusive"))
     return {"What holds": holds, "What differs from the lecture": differs, "What is new": new}

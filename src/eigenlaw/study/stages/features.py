@@ -56,7 +56,12 @@ def sampled_kernels(study: Study, family: str, width: int, settings: Settings) -
         "spectra",
         f"{family}_d{width}_sampled",
         sampled_spectra,
-        cost=Cost(seconds, 600 + 1e-6 * width**2 * (60 + 24 * len(settings["sampled"])), threads_for(seconds), accelerated=True),
+        cost=Cost(
+            seconds,
+            600 + 1e-6 * width**2 * (60 + 24 * len(settings["sampled"])),
+            threads_for(seconds),
+            accelerated=True,
+        ),
         inputs=gaussian_input(study, input_dim(study, width)),
         weights=feature_weights(study, width, 0),
         activations=settings["sampled"],

@@ -8,12 +8,13 @@ import numpy as np
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.progress import progress
 from eigenlaw.data.gaussian import gaussian_batches
-from eigenlaw.data.text import Text
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.engine.job import Cost, Job, Settings, Study, threads_for
 
 
-def mlp_layers(study: Study, name: str, source: Any, variants: dict[str, Settings], size: Settings, layers: list[int] | None = None) -> Job:
+def mlp_layers(
+    study: Study, name: str, source: Any, variants: dict[str, Settings], size: Settings, layers: list[int] | None = None
+) -> Job:
     """Holds, for each variant (the options of `MLP`), a list over draws of the spectra at `layers` (or all).
 
     `source` is a Gaussian input, {"text": …, "table": …} for the embedded tokens of a text, or {"rows": …}. One job

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.progress import progress
 from eigenlaw.base.storage import Types, read

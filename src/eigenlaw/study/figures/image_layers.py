@@ -1,0 +1,101 @@
+"""Natural-image patches through iterated sketches and random MLPs."""
+
+from collections.abc import Iterator
+
+from eigenlaw.plots.sheet import Sheet
+from eigenlaw.plots.style import INK, colour, ramp
+from eigenlaw.study import schema
+from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
+from eigenlaw.study.claims import Claim, within
+from eigenlaw.study.engine.job import Results, Settings, Study
+from eigenlaw.study.figures.mlp_depth import drift, fit_layers, layer_alphas
+from eigenlaw.study.fit_table import Estimate, FitTable
+from eigenlaw.study.limits import require_window
+from eigenlaw.study.shared_panels import estimates
+from eigenlaw.study.stages.images import image_patches, patch_spectrum
+from eigenlaw.study.stages.mlps import mlp_layers
+from eigenlaw.study.wording import changes, spread
+
+ABOUT = About(
+    title="Images through random layers",
+    slides=("Theory: weak preservation", OPEN_QUESTIONS),
+    question="Do random layers keep the exponent of natural images, which are far from Gaussian?",
+    shows="Random patches pass through iterated Gaussian sketches (a linear network) and through random MLPs. The "
+    "control is Gaussian rows with the patches' covariance. The crosses are Paquette, Xiao and Zhu's values for whole "
+    "CIFAR-10 images through ReLU layers, on ranks 1–100.",
+    limits="By default the patches come from four photographs, so the input's exponent is theirs and not that of "
+    "natural images at large. CIFAR-10 is other data of another size, and is drawn for orientation only.",
+)
+SCHEMA = schema.entry(
+    measure={
+        "activations": schema.several(schema.MLP_ACTIVATION),
+        "patch": schema.at_least(2),
+        **dict.fromkeys(("patches", "width", "depth", "samples", "draws"), schema.COUNT),
+    },
+    fit={"window": schema.WINDOW},
+    claims={"exponent": schema.POSITIVE},
+)
+CIFAR = (1.29, 1.14, 1.05, 0.99, 0.95)
+
+
+def needs(study: Study, measure: Settings) -> Results:
+    rank = min(measure["width"], 3 * measure["patch"] ** 2, measure["samples"] - 1, measure["patches"] - 1)
+    require_window("image_layers.fit.window", study.config["image_layers"]["fit"]["window"], rank)
+    rows = image_patches(study, measure["patch"], measure["patches"])
+    sources = {"images": {"rows": rows}, "Gaussian": study.job("spectra", "image_patches", patch_spectrum, rows=rows)}
+    variants: dict[str, Settings] = {name: {"activation": name} for name in measure["activations"]}
+    return {name: mlp_layers(study, f"mlp_patches_{name.lower()}", each, variants, measure) for name, each in sources.items()}
+
+
+def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+    for source, variants in results.items():
+        for activation, draws in variants.items():
+            fit_layers(fits, f"{source} {activation}", draws, settings["window"])
+
+
+def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(len(results["images"]) + 1)
+    for activation, draws in results["images"].items():
+        panel, depth = sheet.panel(f"Patches, {activation} layers", y="λⱼ / trace"), len(draws[0]) - 1
+        for layer, (spectrum, shade) in enumerate(zip(draws[0], ramp(depth + 1), strict=True)):
+            label = fits.label(f"images {activation} layer {layer}", f"layer {layer}")
+            panel.spectrum(label, spectrum, shade, normalise=True, legend=layer in (0, 1, depth))
+        panel.window(fits.window(f"images {activation} layer 0"))
+        panel.ax.set_ylim(max(1e-8, panel.ax.get_ylim()[0]), 2)
+    panel = sheet.panel("By depth", "layer", f"α, {fits.ranks(f'images {activation} layer 0')}", log="")
+    for (source, variants), style in zip(results.items(), ("o-", "s--"), strict=True):
+        for activation, draws in variants.items():
+            alphas = layer_alphas(fits, f"{source} {activation}", draws)
+            estimates(panel, f"{activation}, {source}", range(depth + 1), alphas, colour(activation), style)
+    panel.line("relu, CIFAR-10", range(len(CIFAR)), CIFAR, INK, "x")
+    panel.whole_ticks()
+
+
+def _outcomes(results: Results, fits: FitTable) -> Iterator[tuple[str, int, Estimate, Estimate]]:
+    """The activation, the depth, the drift of α, and its distance from the control's."""
+    for name, draws in results["images"].items():
+        depth = len(draws[0]) - 1
+        gap = fits.difference(f"images {name} layer {depth}", f"Gaussian {name} layer {depth}")
+        yield name, depth, drift(fits, f"images {name}", depth), gap
+
+
+def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+    for name, depth, change, gap in _outcomes(results, fits):
+        statement = f"{depth} {name} layers keep the patches' exponent (change in α)."
+        yield within(f"preserved.{name}", statement, change, 0, criteria["exponent"])
+        statement = f"After them, patches and Gaussian rows of equal covariance agree ({name}; difference in α)."
+        yield within(f"gaussian.{name}", statement, gap, 0, criteria["exponent"])
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    outcomes = list(_outcomes(results, fits))
+    name, depth, change, _ = max(outcomes, key=lambda outcome: abs(outcome[2].value))
+    start = fits.estimate(f"images {name} layer 0")
+    sentences = [
+        f"Through {depth} {each} layers it {changes(moved)}, and differs from the Gaussian control's by {gap:+.2f}."
+        for each, depth, moved, gap in outcomes
+    ]
+    return Answer(
+        f"α = {start.value:.2f} moves by {change.value:+.2f} in {depth} {name} layers",
+        " ".join([f"The patches have α = {start}.", *sentences, spread(len(results["images"][name]))]),
+    )

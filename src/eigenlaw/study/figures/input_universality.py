@@ -1,0 +1,137 @@
+"""Inputs of equal covariance and different distributions, through the same weights."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from eigenlaw.base.arrays import Array
+from eigenlaw.base.progress import progress
+from eigenlaw.data.text import Text
+from eigenlaw.data.white_rows import white_rows, whitened
+from eigenlaw.plots.sheet import Sheet
+from eigenlaw.plots.style import BLUE, GREY, ORANGE, colour
+from eigenlaw.representations.activations import as_function, as_polynomial
+from eigenlaw.spectra.covariance import Covariance
+from eigenlaw.spectra.spectrum import Spectrum
+from eigenlaw.study import schema
+from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
+from eigenlaw.study.claims import Claim, within
+from eigenlaw.study.engine.job import Cost, Results, Settings, Study
+from eigenlaw.study.fit_table import Estimate, FitTable
+from eigenlaw.study.limits import require, require_window
+from eigenlaw.study.stages.contexts import project
+from eigenlaw.study.stages.embeddings import trained_embedding
+from eigenlaw.study.stages.features import gaussian_input
+from eigenlaw.study.stages.texts import subjects, tokens
+from eigenlaw.study.wording import spread
+
+ABOUT = About(
+    title="Inputs that are not Gaussian",
+    slides=(OPEN_QUESTIONS,),
+    question="The theorem needs Gaussian inputs. Is their covariance all that matters?",
+    shows="Four kinds of rows with the same covariance pass through the same W; the Gaussian ones are the control. "
+    "Rademacher rows have independent signs. Student-t rows are Gaussian rows with a random length, which is not "
+    "normalised away. Real rows are windows of the text's trained embeddings, whitened and then given the power law.",
+    limits="One width and one exponent. Whitening removes the real rows' own spectrum and keeps only their higher "
+    "moments. For high powers of Student-t rows the kernel exists but its estimate converges slowly.",
+)
+SCHEMA = schema.entry(
+    measure={
+        "activations": schema.several(schema.ACTIVATION),
+        **dict.fromkeys(("length", "projection", "width", "samples", "draws"), schema.COUNT),
+        "student_dof": {"type": "number", "exclusiveMinimum": 2},
+    },
+    fit={"window": schema.WINDOW},
+    claims={"exponent": schema.POSITIVE},
+)
+KINDS = {"gaussian": "Gaussian", "rademacher": "Rademacher", "student": "Student-t", "real": "real"}
+
+
+def needs(study: Study, measure: Settings) -> Results:
+    main, dim = subjects(study)[0], measure["length"] * measure["projection"]
+    window = study.config["input_universality"]["fit"]["window"]
+    require_window("input_universality.fit.window", window, min(dim, measure["width"], measure["samples"] - 1))
+    for name in measure["activations"]:
+        degree = polynomial.degree() if (polynomial := as_polynomial(name)) is not None else 1
+        problem = f"{name} has a kernel only with more than {2 * degree} degrees of freedom"
+        require(measure["student_dof"] > 2 * degree, "input_universality.measure.student_dof", problem)
+    draws = [
+        study.job(
+            "spectra",
+            f"universality_draw{draw}",
+            feature_spectra,
+            cost=Cost(4e-10 * len(measure["activations"]) * measure["samples"] * measure["width"] ** 2, accelerated=True),
+            inputs=gaussian_input(study, dim),
+            text=tokens(study, main),
+            table=trained_embedding(study, main),
+            sizes={key: value for key, value in measure.items() if key != "draws"},
+        )
+        for draw in range(measure["draws"])
+    ]
+    return {"draws": draws}
+
+
+def feature_spectra(
+    inputs: Spectrum, text: Text, table: Array, sizes: Settings, rng: np.random.Generator
+) -> dict[str, dict[str, Spectrum]]:
+    """By activation and kind of input. All kinds get as many rows as the text can give."""
+    weights = rng.standard_normal((len(inputs), sizes["width"])) * np.sqrt(inputs.eigenvalues)[:, None]
+    windows = replace(text, vocabulary=np.arange(len(table))).sequences(sizes["length"])
+    windows = rng.permutation(windows)[: sizes["samples"]]
+    real = whitened(project(table, sizes["projection"], rng)[windows].reshape(len(windows), -1))
+    spectra: dict[str, dict[str, Spectrum]] = {name: {} for name in sizes["activations"]}
+    for kind in progress(KINDS, "inputs"):
+        rows = real if kind == "real" else white_rows(kind, len(real), len(inputs), sizes["student_dof"], rng)
+        for name in spectra:
+            moments = Covariance(center=False)
+            for start in range(0, len(rows), 1024):
+                features = as_function(name)(rows[start : start + 1024] @ weights.astype(np.float32))
+                moments.update((features / np.sqrt(sizes["width"])).astype(np.float32))
+            spectra[name][kind] = moments.spectrum()
+    return spectra
+
+
+def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+    for name in results["draws"][0]:
+        for kind in KINDS:
+            fits.add_exponent(f"{name} {kind}", [draw[name][kind] for draw in results["draws"]], settings["window"])
+
+
+def _gaps(results: Results, fits: FitTable) -> dict[tuple[str, str], Estimate]:
+    pairs = [(kind, name) for kind in list(KINDS)[1:] for name in results["draws"][0]]
+    return {(kind, name): fits.difference(f"{name} {kind}", f"{name} gaussian") for kind, name in pairs}
+
+
+def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    names, shades = list(results["draws"][0]), dict(zip(KINDS, (GREY, BLUE, ORANGE, colour("real")), strict=True))
+    sheet.layout(len(names) + 1)
+    for name in names:
+        panel = sheet.panel(name)
+        for kind, words in KINDS.items():
+            panel.spectrum(fits.label(f"{name} {kind}", words), [draw[name][kind] for draw in results["draws"]], shades[kind])
+        panel.window(fits.window(f"{name} gaussian"))
+    panel, gaps = sheet.panel("Against Gaussian rows", "activation", "difference in α", log=""), _gaps(results, fits)
+    for offset, kind in enumerate(list(KINDS)[1:], -1):
+        middle, low, high = np.transpose([gaps[kind, name] for name in names])
+        panel.points(KINDS[kind], np.arange(len(names)) + 0.15 * offset, middle, shades[kind], band=(low, high))
+    panel.level("no difference", 0)
+    panel.ticks(range(len(names)), names)
+
+
+def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+    for (kind, name), gap in _gaps(results, fits).items():
+        statement = f"Through {name}, {KINDS[kind]} rows give the exponent of Gaussian ones (difference in α)."
+        yield within(f"same.{kind}.{name}", statement, gap, 0, criteria["exponent"])
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    gaps = _gaps(results, fits)
+    worst = {kind: max((key for key in gaps if key[0] == kind), key=lambda key: abs(gaps[key].value)) for kind, _ in gaps}
+    listing = "; ".join(f"{KINDS[kind]} rows {gaps[key]:+.2f} (through {key[1]})" for kind, key in worst.items())
+    kind, name = max(gaps, key=lambda key: abs(gaps[key].value))
+    return Answer(
+        f"α moves by at most {abs(gaps[kind, name].value):.2f} ({KINDS[kind]} rows, {name})",
+        f"The largest difference in α from Gaussian rows, over {fits.ranks(f'{name} {kind}')}: {listing}. "
+        f"{spread(len(results['draws']))}",
+    )
