@@ -89,7 +89,9 @@ class Panel:
         """A line in the legend with no curve."""
         self.ax.plot([], [], " ", label=literal(text))
 
-    def heatmap(self, label: str, matrix: Array, limits: tuple[float, float], *, log: bool = True, first: int = 1) -> None:
+    def heatmap(
+        self, label: str, matrix: Array, limits: tuple[float, float], *, log: bool = True, first: int = 1
+    ) -> None:
         """`matrix[y − first, x − first]`; values outside `limits` take the end colours."""
         from matplotlib.colors import LogNorm, Normalize
 
@@ -107,9 +109,16 @@ class Panel:
         """A grid of words with their shares, in the first colour if positive and the second if negative."""
         for (row, column), share in np.ndenumerate(shares):
             text = literal(f"{words[row][column]} {abs(share):.0%}")
-            self.ax.text(column + 0.55, row + 1, text, color=colours[int(share < 0)], fontsize=9, va="center", clip_on=True)
+            self.ax.text(
+                column + 0.55, row + 1, text, color=colours[int(share < 0)], fontsize=9, va="center", clip_on=True
+            )
             self._record(words[row][column], {"x": [column + 1], "y": [row + 1], "value": [share]})
-        self.ax.set(xlim=(0.5, shares.shape[1] + 0.7), ylim=(len(shares) + 0.5, 0.5), xticks=[], yticks=range(1, len(shares) + 1))
+        self.ax.set(
+            xlim=(0.5, shares.shape[1] + 0.7),
+            ylim=(len(shares) + 0.5, 0.5),
+            xticks=[],
+            yticks=range(1, len(shares) + 1),
+        )
         self.ax.grid(False)
 
     def ticks(self, positions: Any, labels: Sequence[str] | None = None, rotation: float = 0) -> None:

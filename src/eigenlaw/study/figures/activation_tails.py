@@ -23,9 +23,10 @@ ABOUT = About(
     slides=("The phenomenon extends beyond the theorem", OPEN_QUESTIONS),
     question="For ReLU, tanh and rougher activations, is the far tail the input's power law, or a floor that high "
     "Hermite degrees leave?",
-    shows="d·λⱼ against j/d at several widths. A floor is the same share of the variance spread over d directions, so "
-    "its curves collapse onto one. Under a true exponent α they sink like d^(1−α). The last panel follows rank d/2 and "
-    "gives the exponent that its growth implies: 1 for a floor, α for a true tail. The linear activation is the control.",
+    shows="d·λⱼ against j/d at several widths. A floor is the same share of the variance spread over d directions, "
+    "so its curves collapse onto one. Under a true exponent α they sink like d^(1−α). The last panel follows rank d/2 "
+    "and gives the exponent that its growth implies: 1 for a floor, α for a true tail. The linear activation is the "
+    "control.",
     limits="A few octaves of width cannot tell a floor from a slowly varying factor, such as the logarithms of the "
     "higher chaoses. For α near 1 the two predictions coincide.",
 )
@@ -78,7 +79,9 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         middles = _middles(results, name)
         label = f"{name}: implies {_implied(results, name)}"
         panel.draws(label, widths, middles / np.median(middles[:, 0]), colour(name), "o-")
-    panel.line(f"a true tail, {results['alpha']:g}", widths, (widths / widths[0]) ** (1 - results["alpha"]), "black", "--")
+    panel.line(
+        f"a true tail, {results['alpha']:g}", widths, (widths / widths[0]) ** (1 - results["alpha"]), "black", "--"
+    )
     panel.level("a floor, 1", 1)
     panel.ticks(widths)
 
@@ -95,7 +98,8 @@ def answer(results: Results, fits: FitTable) -> Answer:
     others = list(implied)[1:] or ["y"]
     floors = [name for name in others if abs(implied[name].value - 1) < abs(implied[name].value - results["alpha"])]
     return Answer(
-        f"the tails imply α = {span(implied[name].value for name in others)}; a floor gives 1, the input {results['alpha']:g}",
+        f"the tails imply α = {span(implied[name].value for name in others)}; "
+        f"a floor gives 1, the input {results['alpha']:g}",
         f"Implied exponents: {'; '.join(f'{name} {value}' for name, value in implied.items())}. Nearer to a floor than "
         f"to the input's {results['alpha']:g}: {', '.join(floors) or 'none'}. {spread(len(_middles(results, 'y')))}",
     )

@@ -103,7 +103,8 @@ def answer(results: Results, fits: FitTable) -> Answer:
     ordered = sorted(drifts, key=lambda name: abs(drifts[name].value))
     listing = "; ".join(f"{name} {drifts[name]:+.2f}" for name in ordered)
     return Answer(
-        f"by layer {depth}, α moves by {span((each.value for each in drifts.values()), '+.2f')}; least for {ordered[0]}",
+        f"by layer {depth}, α moves by {span((each.value for each in drifts.values()), '+.2f')}; "
+        f"least for {ordered[0]}",
         f"The change in α from the input to layer {depth}, smallest first: {listing}. "
         f"{spread(len(results['spectra'][ordered[0]]))}",
     )

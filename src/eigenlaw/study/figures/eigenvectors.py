@@ -70,7 +70,9 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         turned.draws(name, lags, [each["similarity"] for each in draws], SHADES[name], style)
     spectra.window(fits.window("plain"))
     turned.whole_ticks()
-    panel = sheet.panel(f"{results['model']}: leading tokens", "tokens, with their share of the eigenvalue", "eigenvector", log="")
+    panel = sheet.panel(
+        f"{results['model']}: leading tokens", "tokens, with their share of the eigenvalue", "eigenvector", log=""
+    )
     shares = results["tokens"]["shares"]
     panel.words([[_shown(word) for word in row] for row in results["tokens"]["words"]], shares, (BLUE, RED))
     overlaps = results["overlaps"]
@@ -103,20 +105,25 @@ def _neighbours(results: Results, state: str) -> float:
 def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
     for name, id in (("RoPE", "rope"), ("random rotation", "random")):
         pairs = zip(results["contexts"]["plain"], results["contexts"][name], strict=True)
-        error = max(np.abs(a["spectrum"].eigenvalues - b["spectrum"].eigenvalues).max() / a["spectrum"].eigenvalues[0] for a, b in pairs)
+        error = max(
+            np.abs(a["spectrum"].eigenvalues - b["spectrum"].eigenvalues).max() / a["spectrum"].eigenvalues[0]
+            for a, b in pairs
+        )
         yield at_most(f"spectrum.{id}", f"Under {name} the spectrum stays (largest change over λ₁).", error, 1e-9)
         statement = f"Under {name} the blocks between positions move (their mean cosine with the plain ones)."
         yield at_most(f"blocks.{id}", statement, _similarity(results, name), criteria["similarity"])
     statement = f"{_TOKENS} tokens supply much of the top eigenvalue of the token covariance (their share)."
     yield at_least("tokens", statement, _share(results), criteria["token_share"])
     statement = "Neighbouring layers share their leading subspace (mean overlap, over that of unrelated ones)."
-    yield at_least("layers", statement, _neighbours(results, "trained") / results["overlaps"]["chance"], criteria["chance_factor"])
+    yield at_least(
+        "layers", statement, _neighbours(results, "trained") / results["overlaps"]["chance"], criteria["chance_factor"]
+    )
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
     overlaps, words = results["overlaps"], ", ".join(f"“{_shown(word)}”" for word in results["tokens"]["words"][0])
     return Answer(
-        f"RoPE turns context blocks to cosine {_similarity(results, 'RoPE').value:.2f}, unseen by the spectrum",
+        f"RoPE turns context blocks to cosine {_similarity(results, 'RoPE').value:.2f}",
         f"The blocks' mean cosine with the plain ones is {_similarity(results, 'RoPE')} under RoPE and "
         f"{_similarity(results, 'random rotation')} under a random rotation. {spread(len(results['contexts']['plain']))} "
         f"The tokens {words} supply {_share(results):.0%} of the top eigenvalue. Neighbouring layers overlap by "

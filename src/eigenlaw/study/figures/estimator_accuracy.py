@@ -153,7 +153,8 @@ def answer(results: Results, fits: FitTable) -> Answer:
     covers = "; ".join(f"{KINDS[kind]} {_rate(each['covers corrected']):.0%}" for kind, each in trials.items())
     return Answer(
         f"the correction takes the worst bias from {worst['ols']:.3f} to {worst['corrected']:.3f}",
-        f"For Gaussian rows the worst bias over n/D is {worst['ols']:.3f} for the plain fit, {worst['weighted']:.3f} for "
+        f"For Gaussian rows the worst bias over n/D is {worst['ols']:.3f} for the plain fit, "
+        f"{worst['weighted']:.3f} for "
         f"the weighted one and {worst['corrected']:.3f} for the corrected one. Share of corrected intervals that cover "
         f"the truth: {covers}. The plain fit's textbook interval covers {_rate(trials['gaussian']['covers ols']):.0%}.",
     )

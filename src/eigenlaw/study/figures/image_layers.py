@@ -44,7 +44,10 @@ def needs(study: Study, measure: Settings) -> Results:
     rows = image_patches(study, measure["patch"], measure["patches"])
     sources = {"images": {"rows": rows}, "Gaussian": study.job("spectra", "image_patches", patch_spectrum, rows=rows)}
     variants: dict[str, Settings] = {name: {"activation": name} for name in measure["activations"]}
-    return {name: mlp_layers(study, f"mlp_patches_{name.lower()}", each, variants, measure) for name, each in sources.items()}
+    return {
+        name: mlp_layers(study, f"mlp_patches_{name.lower()}", each, variants, measure)
+        for name, each in sources.items()
+    }
 
 
 def fit(fits: FitTable, results: Results, settings: Settings) -> None:

@@ -61,7 +61,9 @@ def needs(study: Study, measure: Settings) -> Results:
             "spectra",
             f"universality_draw{draw}",
             feature_spectra,
-            cost=Cost(4e-10 * len(measure["activations"]) * measure["samples"] * measure["width"] ** 2, accelerated=True),
+            cost=Cost(
+                4e-10 * len(measure["activations"]) * measure["samples"] * measure["width"] ** 2, accelerated=True
+            ),
             inputs=gaussian_input(study, dim),
             text=tokens(study, main),
             table=trained_embedding(study, main),
@@ -109,7 +111,9 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     for name in names:
         panel = sheet.panel(name)
         for kind, words in KINDS.items():
-            panel.spectrum(fits.label(f"{name} {kind}", words), [draw[name][kind] for draw in results["draws"]], shades[kind])
+            panel.spectrum(
+                fits.label(f"{name} {kind}", words), [draw[name][kind] for draw in results["draws"]], shades[kind]
+            )
         panel.window(fits.window(f"{name} gaussian"))
     panel, gaps = sheet.panel("Against Gaussian rows", "activation", "difference in α", log=""), _gaps(results, fits)
     for offset, kind in enumerate(list(KINDS)[1:], -1):
@@ -127,7 +131,9 @@ def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Cla
 
 def answer(results: Results, fits: FitTable) -> Answer:
     gaps = _gaps(results, fits)
-    worst = {kind: max((key for key in gaps if key[0] == kind), key=lambda key: abs(gaps[key].value)) for kind, _ in gaps}
+    worst = {
+        kind: max((key for key in gaps if key[0] == kind), key=lambda key: abs(gaps[key].value)) for kind, _ in gaps
+    }
     listing = "; ".join(f"{KINDS[kind]} rows {gaps[key]:+.2f} (through {key[1]})" for kind, key in worst.items())
     kind, name = max(gaps, key=lambda key: abs(gaps[key].value))
     return Answer(

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import colour, ramp
 from eigenlaw.spectra.spectrum import Spectrum

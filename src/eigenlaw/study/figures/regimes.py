@@ -80,7 +80,9 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         breaks = np.array(_numbered(fits, name, "break_"), dtype=int)
         curves.line(f"{name}, breaks", breaks, values[breaks - 1] / values.sum(), shade, "o", legend=False)
         thresholds = np.geomspace(1e-5, 1, 80)
-        counts.line(name, thresholds, np.searchsorted(np.sort(-values), -thresholds * values.max(), side="right"), shade)
+        counts.line(
+            name, thresholds, np.searchsorted(np.sort(-values), -thresholds * values.max(), side="right"), shade
+        )
     panel = sheet.panel("Effective dimensions", "", "directions", log="y")
     for (quantity, (label, marker)), shade in zip(MEASURES.items(), (INK, INK, GREY, BROWN), strict=True):
         points = [(x, fits.values(name, quantity)[0]) for x, name in enumerate(spectra)]

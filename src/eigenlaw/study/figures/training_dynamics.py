@@ -76,7 +76,9 @@ def follow(model: Path, text: Text, count: int, length: int, dim: int, rng: np.r
         network = load_model(model / "checkpoints" / f"step_{step}")
         table = embedding_rows(network, text.vocabulary)
         run["token"].append(token_spectrum(text.counts, table))
-        run["context"].append(context_spectrum(text, table, length, dim, False, np.random.default_rng(seed))["spectrum"])
+        run["context"].append(
+            context_spectrum(text, table, length, dim, False, np.random.default_rng(seed))["spectrum"]
+        )
         sequences = sample_sequences(text, count, network.config.n_positions, np.random.default_rng(seed))
         run["final"].append(stream_activations(network, {"": Tap(network)}, batches_of(sequences), 1)[""].spectrum())
     return run
@@ -86,7 +88,9 @@ def fit(fits: FitTable, results: Results, settings: Settings) -> None:
     for kind in KINDS:
         for index, step in enumerate(results["runs"][0]["steps"]):
             spectra = [run[kind][index] for run in results["runs"]]
-            fits.add_exponent(f"{kind} step {step}", spectra, settings["context_window" if kind == "context" else "window"])
+            fits.add_exponent(
+                f"{kind} step {step}", spectra, settings["context_window" if kind == "context" else "window"]
+            )
             fits.add_crossover(f"{kind} step {step}", spectra)
 
 
@@ -108,7 +112,9 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         estimates(alphas, f"{title.lower()}, {fits.ranks(f'{kind} step 0')}", steps, values, shade)
         found = {step: rank for step in steps if (rank := fits.crossover_rank(f"{kind} step {step}"))}
         middle, low, high = np.reshape(list(found.values()), (-1, 3)).T
-        breaks.points(f"{title.lower()}: at {len(found)} of {len(steps)} steps", list(found), middle, shade, band=(low, high))
+        breaks.points(
+            f"{title.lower()}: at {len(found)} of {len(steps)} steps", list(found), middle, shade, band=(low, high)
+        )
     breaks.ax.set_ylim(1, runs[0]["context"][0].rank)
     for panel in (loss, alphas, breaks):
         panel.ax.set_xscale("symlog", linthresh=1, linscale=0.4)
@@ -127,7 +133,9 @@ def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Cla
     statement = "The model learns from context (nats by which its held-out loss ends below the unigram model's)."
     yield at_least("learns", statement, _gain(results), criteria["loss_margin"])
     for kind, (title, _) in KINDS.items():
-        statement = f"Training changes the {title.lower()}'s exponent (size of the change, {fits.ranks(f'{kind} step 0')})."
+        statement = (
+            f"Training changes the {title.lower()}'s exponent (size of the change, {fits.ranks(f'{kind} step 0')})."
+        )
         yield at_least(f"changes.{kind}", statement, abs(_change(results, fits, kind)), criteria["change"])
 
 
@@ -137,10 +145,13 @@ def answer(results: Results, fits: FitTable) -> Answer:
     first, last = (fits.estimate(f"final step {step}").value for step in (0, steps[-1]))
     alphas = [fits.estimate(f"final step {step}").value for step in steps]
     jump = int(np.abs(np.diff(alphas)).argmax())
-    moves = "; ".join(f"{title.lower()}: α {changes(_change(results, fits, kind))}" for kind, (title, _) in KINDS.items())
+    moves = "; ".join(
+        f"{title.lower()}: α {changes(_change(results, fits, kind))}" for kind, (title, _) in KINDS.items()
+    )
     return Answer(
         f"the final state's α goes from {first:.2f} to {last:.2f}",
         f"After {steps[-1]:,} steps the unigram model's loss is {run['unigram_loss']:.2f}, and the transformer gains "
         f"{_gain(results)} nats on it. From step 0 to the end, {moves}. The final state moves most between steps "
-        f"{steps[jump]} and {steps[jump + 1]}, from {alphas[jump]:.2f} to {alphas[jump + 1]:.2f}. {spread(len(results['runs']))}",
+        f"{steps[jump]} and {steps[jump + 1]}, from {alphas[jump]:.2f} to {alphas[jump + 1]:.2f}. "
+        f"{spread(len(results['runs']))}",
     )

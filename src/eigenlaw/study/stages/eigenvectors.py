@@ -39,7 +39,10 @@ def leading_tokens(text: Text, table: Array, model: Path | Settings, directions:
     """For each leading direction, the tokens that supply most of its variance and their signed shares."""
     from eigenlaw.representations.tokenizing import load_tokenizer
 
-    loadings, tokenizer = token_loadings(text.counts / len(text.tokens), table, directions), load_tokenizer(folder_of(model))
+    loadings, tokenizer = (
+        token_loadings(text.counts / len(text.tokens), table, directions),
+        load_tokenizer(folder_of(model)),
+    )
     top = np.argsort(-np.abs(loadings), axis=1, kind="stable")[:, :count]
     words = [[tokenizer.decode([id], skip_special_tokens=False) for id in row] for row in text.vocabulary[top].tolist()]
     return {"words": words, "shares": np.take_along_axis(loadings, top, axis=1)}
