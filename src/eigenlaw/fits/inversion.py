@@ -1,6 +1,6 @@
 """The population spectrum behind a sample's, with its uncertainty (docs/estimators.md)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -33,6 +33,7 @@ class Inversion:
 
     match: Match
     heights: Array
+    log_sample: Array
     inflation: float
     left_out: Array | None
     shares: Array | None
@@ -62,7 +63,13 @@ class Inversion:
         pseudo = -odds * (self.left_out @ gradient)
         correction = self.shares @ pseudo
         jackknife = stdtrit(len(odds) - 1, 0.975) * np.sqrt(np.mean((pseudo - correction) ** 2 / odds))
-        return value + float(correction), float(np.hypot(max(half, jackknife), correction))
+        half = np.hypot(max(half, jackknife), correction)
+        if abs(correction) < abs(value) / 2:  # a first-order correction that is larger means nothing
+            value += float(correction)
+        # Weights only approximate such rows, so half of the whole correction counts as error; all of it if n < D.
+        few = self.match.probes[0].dofs[0] < self.match.model.bins.last
+        plain = float(weights @ self.log_sample[ranks - 1])
+        return value, float(np.hypot(half, (value - plain) / (1 if few else 2)))
 
 
 def invert(spectrum: Spectrum) -> Inversion:
@@ -108,14 +115,14 @@ def _invert(spectrum: Spectrum) -> Inversion:
         warnings.append(f"with {reason}, the correction is rough and may be no better than a plain fit")
     if not (match.converged and final.converged):
         warnings.append("the correction for sample size did not converge; do not rely on α or its interval")
-    result = Inversion(match, final.heights, inflation, left_out, shares, tuple(warnings))
+    result = Inversion(match, final.heights, np.log(sample), inflation, left_out, shares, tuple(warnings))
     if left_out is None:
         return result
     remark = (
         f"the rows are not independent Gaussians (heavy tails, dependence or drift): {spectrum.n_samples:,} of them "
         f"count as about {result.effective_rows:,.0f}, and the interval comes from leaving out groups of rows"
     )
-    return Inversion(match, final.heights, inflation, left_out, shares, (remark, *warnings))
+    return replace(result, warnings=(remark, *warnings))
 
 
 def _ends_in_a_gap(sample: Array) -> bool:

@@ -125,7 +125,8 @@ def answer(results: Results, fits: FitTable) -> Answer:
     return Answer(
         f"RoPE turns context blocks to cosine {_similarity(results, 'RoPE').value:.2f}",
         f"The blocks' mean cosine with the plain ones is {_similarity(results, 'RoPE')} under RoPE and "
-        f"{_similarity(results, 'random rotation')} under a random rotation. {spread(len(results['contexts']['plain']))} "
+        f"{_similarity(results, 'random rotation')} under a random rotation. "
+        f"{spread(len(results['contexts']['plain']))} "
         f"The tokens {words} supply {_share(results):.0%} of the top eigenvalue. Neighbouring layers overlap by "
         f"{_neighbours(results, 'trained'):.2f} ({_neighbours(results, 'untrained'):.2f} untrained), and the first and "
         f"last by {overlaps['trained'][0, -1]:.2f} ({overlaps['untrained'][0, -1]:.2f} untrained), where unrelated "
