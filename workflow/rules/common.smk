@@ -45,6 +45,11 @@ try:
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
+# Under its default rate limit Snakemake 9.27 starts one more endless timer with every job, and they end up taking a core.
+limit = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
+if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+    workflow.scheduling_settings.max_jobs_per_timespan = None
+
 
 wildcard_constraints:
     name=r"[^/]+",

@@ -3,9 +3,12 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from eigenlaw.study.engine.code_hash import code_hash
+from eigenlaw.base.atomic import write_text
+from eigenlaw.study.engine.code_hash import PACKAGE, code_hash
 from eigenlaw.study.engine.digests import Digests
 from eigenlaw.study.engine.job import Job, Output, Stream, UserFile, leaves
 from eigenlaw.study.engine.user_files import archived_inputs
@@ -24,8 +27,13 @@ def recipe_code(functions: list[str]) -> str:
 
 
 class Recipes:
-    def __init__(self, digests: Digests) -> None:
-        self._digests = digests
+    def __init__(self, digests: Digests, memo: Path) -> None:
+        """`memo` keeps the code hashes, which take seconds, for as long as no byte of the package changes."""
+        self._digests, self._memo, self._package = digests, memo, digests.of(PACKAGE)
+        self._codes: dict[str, str] = {}
+        with suppress(OSError, ValueError, KeyError):
+            self._codes = json.loads(memo.read_text())[self._package]
+        self._saved = len(self._codes)
         self._made: dict[str, tuple[Recipe, str]] = {}
 
     def of(self, job: Job) -> Recipe:
@@ -34,13 +42,22 @@ class Recipes:
     def fingerprint(self, job: Job) -> str:
         return self._make(job)[1]
 
+    def save(self) -> None:
+        if len(self._codes) > self._saved and self._digests.of(PACKAGE) == self._package:
+            write_text(self._memo, json.dumps({self._package: self._codes}))
+
+    def _code(self, functions: list[str]) -> str:
+        if (key := " ".join(functions)) not in self._codes:
+            self._codes[key] = recipe_code(functions)
+        return self._codes[key]
+
     def _make(self, job: Job) -> tuple[Recipe, str]:
         if job.key not in self._made:
             functions = [_address(leaf) for leaf in leaves([job.function, job.arguments]) if callable(leaf)]
             recipe = {
                 "job": job.key,
                 "functions": functions,
-                "code": recipe_code(functions),
+                "code": self._code(functions),
                 "arguments": self._encode(job.arguments),
                 "inputs": {source.key: self.fingerprint(source) for source in job.inputs},
                 "outputs": list(job.outputs),

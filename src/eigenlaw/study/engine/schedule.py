@@ -35,7 +35,7 @@ class Schedule:
         self._jobs = list(jobs)
         self._by_output = {path: job for job in self._jobs for path in job.outputs}
         self._digests = Digests(_STATE / "checksums.json")
-        self._recipes = Recipes(self._digests)
+        self._recipes = Recipes(self._digests, _STATE / "code.json")
         self._ordered: set[str] = set()
         self._chain: dict[str, float] = defaultdict(float)
         for job in reversed(self._jobs):
@@ -48,6 +48,7 @@ class Schedule:
         freshness = Freshness(self._recipes, self._digests, self._forced())
         stale = {job.key for job in self._jobs if self._decides and freshness.is_stale(job)}
         self._digests.save()
+        self._recipes.save()
         return stale
 
     def outputs(self, stage: str) -> list[str]:
