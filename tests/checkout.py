@@ -17,8 +17,8 @@ PROJECT = Path(__file__).parents[1]
 
 
 class Checkout:
-    def __init__(self, root):
-        self.root = root
+    def __init__(self, root, overlays=("tiny.yaml",)):
+        self.root, self.overlays = root, overlays
 
     @classmethod
     def of_project(cls, root):
@@ -35,11 +35,20 @@ class Checkout:
         return Checkout(root)
 
     def command(self, *arguments, overlay=None, cores=2):
-        files = ["tiny.yaml"]
+        files = list(self.overlays)
         if overlay is not None:
             (self.root / "overlay.yaml").write_text(overlay if isinstance(overlay, str) else yaml.safe_dump(overlay))
             files.append("overlay.yaml")
-        return [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores), "--configfile", *files]
+        return [
+            sys.executable,
+            "-m",
+            "snakemake",
+            *arguments,
+            "--cores",
+            str(cores),
+            *["--configfile"] * bool(files),
+            *files,
+        ]
 
     def snakemake(self, *arguments, overlay=None, cores=2, **options):
         return subprocess.run(
@@ -70,7 +79,8 @@ class Checkout:
         assert old in text
         file.write_text(text.replace(old, new, 1), encoding="utf-8")
 
-    def numbers(self, path):
-        """Every eigenvalue in a stored result."""
-        found = [leaf.eigenvalues for leaf in leaves(el.load(self.root / path)) if isinstance(leaf, el.Spectrum)]
+    def numbers(self, path, part=None):
+        """Every eigenvalue in a stored result, or in one part of it."""
+        stored = el.load(self.root / path)
+        found = [leaf.eigenvalues for leaf in leaves(stored[part] if part else stored) if isinstance(leaf, el.Spectrum)]
         return np.concatenate(found)

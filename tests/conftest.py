@@ -27,8 +27,8 @@ def built(tmp_path_factory, worker_id):
     folder = (base if worker_id == "master" else base.parent) / "built"
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
-            Checkout.of_project(folder).run()
-    assert (folder / "results/report.html").exists(), "the tiny study failed"
+            Checkout.of_project(folder).run("archive")
+    assert (folder / "results/archive.tar.gz").exists(), "the tiny study failed"
     return Checkout(folder)
 
 

@@ -82,6 +82,56 @@ def lecture_protocol(path):
     return both(stored(f"{path}/*/length", 32), stored(f"{path}/*/projection", 32))
 
 
+def scaled(path, factor):
+    return stored(path, lambda old: old * factor)
+
+
+def measured_is(reference, tilt=0):
+    """Every draw of each kernel becomes its reference spectrum, tilted."""
+
+    def plant(results, fits):
+        for case in results["cases"]:
+            for name, theory in case["theory"].items():
+                values = theory[reference].eigenvalues
+                case["draws"] = [
+                    {**job, name: values[None] * np.arange(1.0, len(values) + 1) ** tilt} for job in case["draws"]
+                ]
+
+    return plant
+
+
+def agrees_to(cases, name, ranks):
+    """Each case's draws follow the population spectrum to its rank, and then leave it."""
+
+    def plant(results, fits):
+        for case, rank in zip(results[cases], ranks, strict=False):
+            values = case["theory"][name]["population"].eigenvalues
+            case["draws"] = [
+                {**job, name: values[None] * np.where(np.arange(len(values)) < rank, 1, 2)} for job in case["draws"]
+            ]
+
+    return plant
+
+
+def trials(outcome, value):
+    return stored(f"trials/*/{outcome}", np.full((2, 200), value))
+
+
+def moved(pattern):
+    """All exponents equal, or those that match apart from the rest."""
+    return fitted("*", 1.0), both(fitted("*", 1.0), fitted(pattern, 2.0))
+
+
+def tail(alpha):
+    return stored("draws/*/*/*", lambda old: np.arange(1.0, old.shape[1] + 1)[None] ** -alpha)
+
+
+def transferred(error):
+    return both(*(fitted(f"* = {alpha}", alpha + error) for alpha in (0.68, 1.31)))
+
+
+AUTHORS = stored("protocol", [1.31, 1000, 2000, 20, 0])
+NOTES = stored("protocol", [128, 128, 32, 1, 1000])
 SAMPLED = (AS_IS, stored("sampled/*", tilted(0.1)))
 
 PLANTS = {
@@ -124,4 +174,48 @@ PLANTS = {
     "activations.sampled.*": SAMPLED,
     "log_correction.shifted": exponent("y^2", 1.0),
     "log_correction.[fa]*": (AS_IS, stored("curve/ratio", lambda old: old + 0.01)),
+    "chaos_centering.formula": (AS_IS, stored("kernels/formula_error", 1e-3)),
+    "chaos_centering.rank_one": (AS_IS, stored("kernels/difference", lambda old: old + 1e-3)),
+    "chaos_centering.interlacing": (AS_IS, stored("kernels/chaos", tilted(0.2))),
+    "tensor_gram.*": (AS_IS, stored("spectra/kernel", tilted(1))),
+    "pair_products.lattice": (AS_IS, stored("products/above", lambda old: old + 1)),
+    "pair_products.slope": (AS_IS, stored("products/spectra/*", tilted(0.1))),
+    "pair_products.curve.*": (AS_IS, stored("products/spectra/*", tilted(1))),
+    "divisor_count.published.*": (AS_IS, stored("table/counts", lambda old: old + 1)),
+    "divisor_count.[lr]*": (AS_IS, scaled("table/counts", 1.1)),
+    "width_as_samples.[gt]*": (AS_IS, scaled("errors/[gG]*", 9)),
+    "width_as_samples.falls": (AS_IS, stored("errors/*", lambda old: old[::-1])),
+    "heavy_tails.[be]*": (AS_IS, stored("found/norms/*", lambda old: old * np.arange(1, len(old) + 1))),
+    "heavy_tails.heavier": (AS_IS, stored("found/norms/*", np.ones_like)),
+    "heavy_tails.dominates": (AS_IS, scaled("found/shares/[gG]*", 99)),
+    "two_logarithms.[as][ct][cr]*": (AS_IS, stored("populations/y^2", law(lambda j: j**-1.5))),
+    **{
+        f"two_logarithms.statistical.{name}": (agrees_to("widths", name, [5, 10]), agrees_to("widths", name, [10, 5]))
+        for name in ("y^2", "y^3")
+    },
+    "finite_width.authors.*": tuple(both(AUTHORS, agrees_to("cases", "y^2", [rank])) for rank in (28, 29)),
+    "finite_width.predicted.*": (measured_is("predicted"), measured_is("predicted", 0.2)),
+    "exponent_transfer.*": (transferred(0), transferred(0.3)),
+    "training_dynamics.learns": tuple(stored("runs/*/unigram_loss", loss) for loss in (99, 1)),
+    "training_dynamics.changes.*": moved("* step 0")[::-1],
+    "trained_weights.learns.*": (AS_IS, stored("*/errors/*", [1.0])),
+    "trained_weights.same.*": moved("* trained *"),
+    "depth_variants.*": moved("* layer 0"),
+    "attention_context.notes.random": exponent("random *", 0.84, NOTES),
+    "attention_context.notes.trained": exponent("trained *", 0.58, NOTES),
+    "attention_context.order.*": moved("* shuffled"),
+    "input_universality.*": moved("* gaussian"),
+    "activation_tails.*": (tail(1.31), tail(1.0)),
+    "image_layers.preserved.*": moved("* layer 0"),
+    "image_layers.gaussian.*": moved("Gaussian *"),
+    "eigenvectors.spectrum.*": (AS_IS, stored("contexts/plain/*/spectrum", tilted(0.01))),
+    "eigenvectors.blocks.*": tuple(stored("contexts/*/*/similarity", np.full(8, cosine)) for cosine in (0.5, 1)),
+    "eigenvectors.tokens": tuple(stored("tokens/shares", np.full((8, 4), share)) for share in (-0.2, 0.01)),
+    "eigenvectors.layers": (AS_IS, scaled("overlaps/trained", 0.1)),
+    "estimator_accuracy.coverage.*": (trials("covers corrected", True), trials("covers corrected", False)),
+    "estimator_accuracy.false.*": (trials("break corrected", False), trials("break corrected", True)),
+    "estimator_accuracy.bias.*": (trials("error corrected", 0.001), trials("error corrected", 0.1)),
+    "estimator_accuracy.textbook": (trials("covers ols", False), trials("covers ols", True)),
+    "regimes.cross_over": found("*"),
+    "regimes.effective.*": tuple(fitted("*", ratio, "participation_ratio") for ratio in (1, 9999)),
 }

@@ -1,0 +1,62 @@
+"""The code for a GPU, run by torch on the CPU and, where there is one, on a GPU."""
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from numpy.testing import assert_allclose
+
+import eigenlaw as el
+from eigenlaw.base.device import move, on_device
+from eigenlaw.data.gaussian import power_law
+from eigenlaw.representations.attention import RandomAttention
+from eigenlaw.representations.sites import transformer_sites
+from eigenlaw.representations.transformer import load_model, stream_activations
+
+GPU = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
+
+
+@pytest.fixture(params=["torch-cpu", GPU])
+def agrees(request):
+    def check(compute, tolerance):
+        expected = compute(np.random.default_rng(0))
+        with on_device(request.param):
+            assert isinstance(move(np.ones(1)), torch.Tensor)
+            assert_allclose(compute(np.random.default_rng(0)), expected, atol=tolerance * np.abs(expected).max())
+
+    return check
+
+
+@pytest.mark.parametrize("activation", ["y^3", "relu", "tanh", "step", "erf", "gelu", "bump", np.abs])
+def test_kernels(agrees, activation):
+    agrees(lambda rng: el.feature_kernel(power_law(30, 2), rng.normal(size=(30, 40)), activation, center=True), 1e-7)
+
+
+def test_spectra_and_fits(agrees):
+    def compute(rng):
+        spectrum = el.spectrum(rng.standard_t(4, (2000, 150)) * power_law(150, 0.5) + 9)
+        return np.append(spectrum.eigenvalues / spectrum.eigenvalues[0], el.fit(spectrum).alpha)
+
+    agrees(compute, 1e-5)
+
+
+def test_attention(agrees):
+    agrees(lambda rng: RandomAttention(rng.normal(size=(30, 12)), 8, 4, rng)(rng.integers(30, size=(5, 7))), 1e-5)
+
+
+def test_extraction(agrees, tmp_path):
+    transformers.GPT2Model(transformers.GPT2Config(vocab_size=50, n_embd=16, n_layer=2, n_head=2)).save_pretrained(
+        tmp_path
+    )
+
+    def compute(rng):
+        model = load_model(tmp_path)
+        return stream_activations(model, transformer_sites(model), [rng.integers(50, size=(4, 20))], 1)["final"].matrix
+
+    agrees(compute, 1e-4)
+
+
+def test_a_missing_gpu_is_an_error(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(ValueError, match="no GPU"), on_device("cuda"):
+        pass

@@ -1,0 +1,65 @@
+"""After each fault the next run ends with the numbers of an undisturbed one."""
+
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+
+MODEL = "results/models/small"
+SPECTRA = "results/spectra/monomials_d128_draw0.npz"
+WEIGHTS = "results/representations/weights_d128_draw0.npz"
+
+
+@pytest.mark.parametrize("victim", ["job", "snakemake"])
+def test_killed_while_training(checkout, built, victim):
+    shutil.rmtree(checkout.root / MODEL)
+    # The job says who it is, and waits, once it has saved a checkpoint.
+    (checkout.root / "src/sitecustomize.py").write_text(
+        "import os, sys, time\n"
+        "def wait(event, arguments):\n"
+        "    if event == 'os.mkdir' and 'step_40' in str(arguments[0]):\n"
+        "        open('pid.new', 'w').write(str(os.getpid())); os.rename('pid.new', 'pid'); time.sleep(300)\n"
+        "sys.addaudithook(wait)\n"
+    )
+    run = subprocess.Popen(
+        checkout.command(MODEL), cwd=checkout.root, start_new_session=True, stderr=subprocess.DEVNULL
+    )
+    while not (checkout.root / "pid").exists():
+        assert run.poll() is None
+        time.sleep(0.1)
+    if victim == "job":
+        os.kill(int((checkout.root / "pid").read_text()), signal.SIGKILL)
+    else:
+        os.killpg(run.pid, signal.SIGKILL)
+    assert run.wait(60) != 0
+    (checkout.root / "src/sitecustomize.py").unlink()
+    if victim == "snakemake":
+        assert "--unlock" in checkout.snakemake(MODEL).stdout
+        checkout.run("--unlock")
+    assert "training resumes from step" in checkout.snakemake(MODEL).stdout
+    for name in ("model.safetensors", "checkpoints/step_0/model.safetensors", "training.json"):
+        assert (checkout.root / MODEL / name).read_bytes() == (built.root / MODEL / name).read_bytes()
+
+
+def test_a_write_that_fails_half_way(checkout, built):
+    for path in (SPECTRA, WEIGHTS):
+        (checkout.root / path).unlink()
+    done = checkout.snakemake(SPECTRA, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000,) * 2))
+    assert done.returncode != 0
+    assert "weights_d128_draw0 failed" in done.stdout
+    assert not list(checkout.root.glob("results/representations/*weights_d128_draw0*"))
+    checkout.run(SPECTRA)
+    assert (checkout.numbers(SPECTRA) == built.numbers(SPECTRA)).all()
+
+
+@pytest.mark.parametrize("path", [WEIGHTS, "results/receipts/spectra/monomials_d128_draw0.json"])
+def test_a_truncated_file_is_made_again(checkout, built, path):
+    status = (checkout.root / path).stat()
+    os.truncate(checkout.root / path, status.st_size // 2)
+    os.utime(checkout.root / path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert "spectra/monomials_d128_draw0" in checkout.run(SPECTRA)
+    assert (checkout.numbers(SPECTRA) == built.numbers(SPECTRA)).all()
