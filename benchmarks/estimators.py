@@ -1,6 +1,6 @@
 """Bias, coverage and crossover rates where the truth is known, beside other tools (docs/estimators.md).
 
-    python benchmarks/estimators.py [--draws 100] [--cases gaussian,cutoff,...]
+    python -m benchmarks.estimators [--draws 100] [--cases gaussian,cutoff,...]
 
 The GPT-2 cases read the model and the real text; the others need no download.
 """

@@ -71,7 +71,7 @@ def test_containers_with_keys_masks_and_damage(tmp_path, name):
     assert_allclose(el.spectrum(path, key="y", feature_axis=0).eigenvalues, 4 * expected(ROWS))
     with pytest.raises(ValueError, match=r"several arrays.*x \(60, 12\)"):
         el.spectrum(path)
-    path.write_bytes(path.read_bytes()[:700])
+    path.write_bytes(path.read_bytes()[:-700])
     with pytest.raises(ValueError, match=f"{name}: .*damaged"):
         el.spectrum(path, key="y")
 

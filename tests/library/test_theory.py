@@ -84,13 +84,20 @@ def test_wick_terms_are_scaled_hermite_polynomials(coefficients, q):
 
 
 @pytest.mark.parametrize("activation", ["y", "y^2", "y^3", "relu"])
-def test_the_prediction_follows_sampled_kernels_and_inverts(rng, activation):
+def test_the_prediction_follows_sampled_kernels(rng, activation):
     lam = power_law(400, 1.31)
     kernels = [el.feature_kernel(lam, rng.standard_normal((400, 200)), activation) for _ in range(41)]
     measured = np.linalg.eigvalsh(kernels)[:, ::-1]
     assert agreement_range(measured, el.predict_spectrum(lam, activation, width=200).eigenvalues) >= 150
     if activation == "y^2":
         assert agreement_range(measured, el.population_spectrum(lam, activation, top=200).eigenvalues) < 50
-        median = el.Spectrum(np.median(measured, axis=0))
-        assert el.recover_exponent(median, activation, input_dim=400).alpha == pytest.approx(1.31, abs=0.05)
-        assert el.fit(median).alpha < 1.1
+
+
+@pytest.mark.parametrize(("activation", "tolerance"), [("y^2", 0.03), ("y^3", 0.05)])
+def test_the_input_exponent_is_recovered_where_a_plain_fit_misses(rng, activation, tolerance):
+    kernels = [
+        el.feature_kernel(power_law(2000, 1.31), rng.standard_normal((2000, 1000)), activation) for _ in range(5)
+    ]
+    median = el.Spectrum(np.median(np.linalg.eigvalsh(kernels), axis=0))
+    assert el.recover_exponent(median, activation, input_dim=2000).alpha == pytest.approx(1.31, abs=tolerance)
+    assert el.fit(median).alpha < 1.1

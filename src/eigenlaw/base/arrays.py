@@ -57,6 +57,6 @@ def whole_number(value: Any, name: str, least: int = 1) -> int:
     return int(value)
 
 
-def log_spaced(first: int, last: int, count: int) -> Array:
+def log_spaced(first: int, last: int | np.integer, count: int) -> Array:
     """At most `count` distinct integers from `first` to `last`, evenly spread in the logarithm."""
     return np.unique(np.round(np.geomspace(first, last, count)).astype(np.int64))

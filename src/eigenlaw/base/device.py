@@ -45,7 +45,7 @@ def move(array: Array) -> Any:
         return array
     import torch
 
-    return torch.from_numpy(np.require(array, requirements="CW")).to(torch_device())
+    return torch.from_numpy(np.require(array, requirements=["C", "W"])).to(torch_device())
 
 
 def fetch(values: Any) -> Array:

@@ -43,7 +43,7 @@ def measure(options: Namespace) -> Measurement:
         tokenizer = load_tokenizer(folder)
         text, frame = tokenize(tokenizer, documents), special_frame(tokenizer)
     else:
-        text, frame = Text.from_documents(documents), Frame()  # type: ignore[arg-type]
+        text, frame = Text.from_documents(documents), Frame()
     model = load_model(folder)
     length = options.length or min(_LENGTH, getattr(model.config, "max_position_embeddings", None) or _LENGTH)
     sequences = sample_sequences(text, options.tokens, length - len(frame), stream(options.seed, "sequences"))

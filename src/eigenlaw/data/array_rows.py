@@ -26,7 +26,7 @@ def array_blocks(path: Path, format: str, reading: Reading, notices: list[str]) 
                 yield _checked(_taken(array, (slice(None),))[:, None], [0, 0], 1, None)
                 continue
             mask = _mask(arrays, name, reading, files, notices)
-            axis = feature_axis(array.shape, reading.feature_axis, mask and mask.shape, notices)
+            axis = feature_axis(array.shape, reading.feature_axis, mask.shape if mask else None, notices)
             samples = (*array.shape[:axis], *array.shape[axis + 1 :])
             if mask and [n for n in mask.shape if n > 1] != [n for n in samples if n > 1]:
                 raise InputError(f"the mask has shape {mask.shape}, but data of shape {array.shape} need {samples}")

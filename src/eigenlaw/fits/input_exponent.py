@@ -1,6 +1,6 @@
 """The exponent of the input, from the spectrum of its random features."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -30,7 +30,7 @@ def recover_exponent(
     spectrum, input_dim = as_spectrum(spectrum), whole_number(input_dim, "input_dim", least=2)
     window = choose_window(spectrum, ranks or (min(11, 1 + spectrum.rank // 8), max(3, spectrum.rank // 2)), least=3)
     measured = log_points(spectrum.eigenvalues, window)[1]
-    predict = _predict if isinstance(activation, str) else _predict.__wrapped__
+    predict: Callable[..., Array] = _predict if isinstance(activation, str) else _predict.__wrapped__
     residuals: dict[int, Array] = {}
 
     def misfit(node: int) -> float:

@@ -133,7 +133,7 @@ def _ends_in_a_gap(sample: Array) -> bool:
 
 def _distinct_rows(sample: Array, dof: int, dim: int) -> int:
     """`dof`, less the rows that a slightly short rank shows to be repeats of others."""
-    rank = np.count_nonzero(sample)
+    rank = int(np.count_nonzero(sample))
     return rank if 0.85 * dof < rank < min(dof, dim) and _ends_in_a_gap(sample) else dof
 
 
@@ -161,7 +161,7 @@ def _leave_out(match: Match, without: list[Array], group_dofs: list[int]) -> Arr
     for sample, lost in zip(without, group_dofs, strict=True):
         dof = whole.dofs[0] - lost
         if whole.dofs[0] < match.model.bins.last and _ends_in_a_gap(sample):
-            dof = np.count_nonzero(sample)  # a row may have had its repeat in the group that is left out
+            dof = int(np.count_nonzero(sample))  # a row may have had its repeat in the group that is left out
         rest = whole.measure(sample) - parts(whole.law(population, rows, dof).log_det())
         changes.append(match.response(rest - match.residual))
     return np.array(changes)

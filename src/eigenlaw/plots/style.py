@@ -50,19 +50,24 @@ def spare(thing: str) -> str:
 
 def ramp(count: int) -> list[str]:
     """Colours for ordered things, such as layers or widths, from light to dark."""
+    from matplotlib import colormaps, colors
+
+    return [colors.to_hex(colormaps["viridis_r"]((k + 2) / (count + 2))) for k in range(count)]
+
+
+def seaborn_settings() -> dict[str, Any]:
     import seaborn
 
-    return list(seaborn.color_palette("viridis_r", count + 1).as_hex()[1:])
+    return {**seaborn.axes_style("ticks"), **seaborn.plotting_context("notebook")}
 
 
 @contextmanager
-def theme() -> Iterator[None]:
+def theme(base: dict[str, Any] | None = None) -> Iterator[None]:
+    """`base` is `seaborn_settings()`. The study stores it once, since importing seaborn takes as long as a figure."""
     import matplotlib
-    import seaborn
 
     settings: Any = {
-        **seaborn.axes_style("ticks"),
-        **seaborn.plotting_context("notebook"),
+        **(base or seaborn_settings()),
         "font.sans-serif": ["DejaVu Sans"],
         "axes.spines.top": False,
         "axes.spines.right": False,

@@ -92,7 +92,7 @@ def _first_blocks(tokens: Array, starts: Array, table: Array, length: int) -> tu
     """Σ e_t e_{t+k}ᵀ for every lag k, (m, L·m), and Σ e_t, over the window starts t."""
     counts = np.bincount(tokens[starts], minlength=len(table))
     size = len(table)
-    wide = np.uint32 if size < 2**16 else np.uint64
+    wide: Any = np.uint32 if size < 2**16 else np.uint64
     tokens, rows = tokens.astype(wide), np.arange(size + 1, dtype=wide) * wide(size)
     first = tokens[starts] * wide(size)
     blocks = [table.T @ (table * counts[:, None])]

@@ -55,7 +55,7 @@ def read_spectrum(
         with blamed_on(path):
             for rows in blocks if path is paths[0] else file_blocks(path, reading, notices):
                 covariance.update(rows)
-                zeros += np.count_nonzero(~rows[rows[:, 0] == 0].any(axis=1))
+                zeros += int(np.sum(~rows[rows[:, 0] == 0].any(axis=1)))
     with blamed_on(paths[0]):
         if square and covariance.n_samples == covariance.dim:
             raise InputError("it is square and symmetric; give --kind covariance with --n-samples, or --kind samples")

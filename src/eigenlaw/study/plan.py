@@ -8,7 +8,7 @@ from typing import Any
 from eigenlaw.base.tables import write_csv
 from eigenlaw.plots.pages import STYLE
 from eigenlaw.plots.sheet import Sheet
-from eigenlaw.plots.style import theme
+from eigenlaw.plots.style import seaborn_settings, theme
 from eigenlaw.study.archive.write import archive_job
 from eigenlaw.study.catalogue import figure_module
 from eigenlaw.study.engine.job import Cost, Job, Output, Results, Settings, Study
@@ -40,6 +40,7 @@ def plan(config: Settings) -> list[Job]:
             outputs=tuple(f"results/figures/{name}.{suffix}" for suffix in ("png", "pdf", "csv")),
             cost=Cost(seconds=6),
             draw=module.draw,
+            style=study.job("data", "theme", seaborn_settings),
             title=module.ABOUT.title,
             results=results,
             rows=tables[name],
@@ -79,9 +80,14 @@ def fit_figure(fit: Callable[..., None], results: Results, settings: Settings) -
 
 
 def draw_figure(
-    outputs: list[Path], draw: Callable[..., None], title: str, results: Results, rows: list[dict[str, Any]]
+    outputs: list[Path],
+    draw: Callable[..., None],
+    style: dict[str, Any],
+    title: str,
+    results: Results,
+    rows: list[dict[str, Any]],
 ) -> None:
-    with theme():
+    with theme(style):
         sheet = Sheet(title)
         draw(sheet, results, FitTable(rows))
         sheet.save(outputs)

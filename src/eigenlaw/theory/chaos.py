@@ -23,7 +23,7 @@ def wick_decomposition(polynomial: Activation, variance: Any = 1.0) -> Array:
     if not (np.isfinite(q) & (q >= 0)).all():
         raise InputError("variance must be finite and not negative")
     coefficients = np.zeros((len(f.coef), *q.shape))
-    for p, weight in enumerate(f.coef):
+    for p, weight in enumerate(f.coef.astype(float)):
         for k in range(p % 2, p + 1, 2):
             coefficients[k] += weight * math.comb(p, k) * math.prod(range(1, p - k, 2)) * q ** ((p - k) // 2)
     return coefficients

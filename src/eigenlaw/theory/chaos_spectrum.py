@@ -41,7 +41,7 @@ class ChaosSpectrum:
         self._floor = np.maximum(self._energy - (self._c**2).sum(axis=0) - 1e-13 * self._energy, 0)
 
     def atoms(self) -> Atoms:
-        bins = Bins(1, len(self.head), taper=self._is_whole)
+        bins = Bins(1, len(self.head), taper=bool(self._is_whole))
         values, counts = bins.mean(self.head), bins.counts
         if self._is_whole:
             return Atoms(values, counts)

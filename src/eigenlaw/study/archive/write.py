@@ -71,7 +71,7 @@ def write_archive(
     header = "# The settings of this archive's study, with every overlay applied.\n"
     settings = yaml.safe_dump(json.loads(config), sort_keys=False, default_flow_style=None, allow_unicode=True)
     files["config/config.yaml"] = (header + settings).encode()
-    manifest = _provenance(jobs, models, user_files) | {"files": {}}
+    manifest: dict[str, Any] = _provenance(jobs, models, user_files) | {"files": {}}
     with (
         atomic(outputs[0]) as scratch,
         scratch.open("wb") as raw,

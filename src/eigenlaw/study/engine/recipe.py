@@ -29,10 +29,10 @@ def recipe_code(functions: list[str]) -> str:
 class Recipes:
     def __init__(self, digests: Digests, memo: Path) -> None:
         """`memo` keeps the code hashes, which take seconds, for as long as no byte of the package changes."""
-        self._digests, self._memo, self._package = digests, memo, digests.of(PACKAGE)
+        self._digests, self._memo, self.package = digests, memo, digests.of(PACKAGE)
         self._codes: dict[str, str] = {}
         with suppress(OSError, ValueError, KeyError):
-            self._codes = json.loads(memo.read_text())[self._package]
+            self._codes = json.loads(memo.read_text())[self.package]
         self._saved = len(self._codes)
         self._made: dict[str, tuple[Recipe, str]] = {}
 
@@ -43,8 +43,8 @@ class Recipes:
         return self._make(job)[1]
 
     def save(self) -> None:
-        if len(self._codes) > self._saved and self._digests.of(PACKAGE) == self._package:
-            write_text(self._memo, json.dumps({self._package: self._codes}))
+        if len(self._codes) > self._saved and self._digests.of(PACKAGE) == self.package:
+            write_text(self._memo, json.dumps({self.package: self._codes}))
 
     def _code(self, functions: list[str]) -> str:
         if (key := " ".join(functions)) not in self._codes:

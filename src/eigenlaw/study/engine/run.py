@@ -16,6 +16,7 @@ from eigenlaw.spectra.groups import Groups
 from eigenlaw.spectra.moments import Moments
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.engine.call import call
+from eigenlaw.study.engine.code_hash import PACKAGE
 from eigenlaw.study.engine.digests import Digests
 from eigenlaw.study.engine.receipts import read_receipt, receipt_path
 from eigenlaw.study.engine.recipe import Recipe, fingerprint, recipe_code
@@ -27,7 +28,6 @@ _PACKAGES = ("numpy", "scipy", "torch", "transformers", "tokenizers", "matplotli
 def run(recipe: Recipe, device: str = "cpu") -> float:
     """Returns the seconds that the job took."""
     start = time.monotonic()
-    recipe["code"] = recipe_code(recipe["functions"])  # the code may have been edited since the job was planned
     inputs = {key: read_receipt(key) or {} for key in recipe["inputs"]}
     recipe["inputs"] = {key: receipt.get("fingerprint") for key, receipt in inputs.items()}
     receipt_path(recipe["job"]).unlink(missing_ok=True)
@@ -53,6 +53,8 @@ def run(recipe: Recipe, device: str = "cpu") -> float:
 def main(order: Path) -> int:
     content = json.loads(order.read_text(encoding="utf-8"))
     recipe = content["recipe"]
+    if Digests().of(PACKAGE) != content["package"]:  # the code was edited after the job was planned
+        recipe["code"] = recipe_code(recipe["functions"])
     try:
         seconds = run(recipe, content["device"])
     except (InputError, OSError) as error:

@@ -80,7 +80,8 @@ class Schedule:
         stale = job.key in self._stale
         if job.key not in self._ordered and (stale or not path.exists() or not path.stat().st_size):
             # The time changes the checksum, which Snakemake consults before it believes a newer clock.
-            write_text(path, json.dumps({"recipe": self._recipes.of(job), "device": device, "ordered": time.time_ns()}))
+            order = {"recipe": self._recipes.of(job), "package": self._recipes.package, "device": device}
+            write_text(path, json.dumps(order | {"ordered": time.time_ns()}))
             earlier = path.stat().st_mtime - 2
             for output in map(Path, job.outputs if stale else ()):
                 for dated in (output, output / ".snakemake_timestamp"):

@@ -47,7 +47,9 @@ SCHEMA = schema.entry(
 
 
 def needs(study: Study, measure: Settings) -> Results:
-    variants = {each["name"]: {key: each[key] for key in each if key != "name"} for each in measure["variants"]}
+    variants: dict[str, Settings] = {
+        each["name"]: {key: each[key] for key in each if key != "name"} for each in measure["variants"]
+    }
     require(len(variants) == len(measure["variants"]), "depth_variants.measure.variants", "each name may appear once")
     window = study.config["depth_variants"]["fit"]["window"]
     require_window("depth_variants.fit.window", window, min(measure["width"], measure["samples"] - 1))

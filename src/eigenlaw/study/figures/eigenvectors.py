@@ -1,6 +1,7 @@
 """Equal spectra, different structure."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -44,7 +45,7 @@ def needs(study: Study, measure: Settings) -> Results:
     text, table = tokens(study, main), trained_embedding(study, main)
     twins = {"trained": site_spectra(study, main), "untrained": site_spectra(study, main, trained=False)}
     sizes = {"length": contexts["length"], "dim": contexts["projection"], "draws": measure["draws"]}
-    top = {"model": weights(study, main), "directions": _DIRECTIONS, "count": _TOKENS}
+    top: dict[str, Any] = {"model": weights(study, main), "directions": _DIRECTIONS, "count": _TOKENS}
     return {
         "contexts": study.job("spectra", "rotations", rotated_contexts, cost=Cost(15), text=text, table=table, **sizes),
         "tokens": study.job("spectra", "leading_tokens", leading_tokens, text=text, table=table, **top),

@@ -79,7 +79,7 @@ def extract(
     folder = folder_of(model)
     network = load_model(folder) if twin is None else untrained_twin(folder, int(twin.integers(2**63)))
     frame = special_frame(load_tokenizer(folder))
-    length = min(settings["length"], getattr(network.config, "max_position_embeddings", settings["length"]))
+    length = min(settings["length"], int(getattr(network.config, "max_position_embeddings", 0) or settings["length"]))
     if length < settings["length"] or len(text.tokens) < settings["tokens"]:
         print(f"reading at most the text's {len(text.tokens):,} tokens, in sequences of {length}", file=sys.stderr)
     sequences = sample_sequences(text, settings["tokens"], length - len(frame), rng)
