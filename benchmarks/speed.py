@@ -72,7 +72,7 @@ def covariance() -> Iterator[Result]:
         lambda: np.linalg.eigvalsh(np.cov(rows, rowvar=False))[::-1],
         lambda: PCA(svd_solver="covariance_eigh").fit(rows).explained_variance_,
         lambda: np.linalg.eigvalsh(rows.T @ rows),
-        rounds=5,
+        rounds=7,
     )
     rivals = {"numpy.cov": 2, f"scikit-learn (its error: {np.abs(theirs / exact - 1).max():.0e})": 1, "bare XᵀX": 0.8}
     for (name, target), other in zip(rivals.items(), seconds[1:], strict=True):
@@ -125,7 +125,7 @@ def transformer() -> Iterator[Result]:
     def measured() -> dict[str, el.Spectrum]:
         return {name: each.spectrum() for name, each in stream_activations(model, taps, batches, 1).items()}
 
-    (ours, theirs), (spectra, states) = race(measured, bare, rounds=2)
+    (ours, theirs), (spectra, states) = race(measured, bare)
     exact = np.linalg.eigvalsh(np.cov(torch.cat(states)[:, 1:].flatten(0, 1).T))[::-1]
     error = np.abs(spectra["final"].eigenvalues[:500] / exact[:500] - 1).max()
     yield Result("GPT-2's layers, 16,384 tokens / forward pass", ours, theirs, 1 / 1.2, error, 1e-4)

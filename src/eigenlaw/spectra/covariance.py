@@ -6,8 +6,10 @@ from typing import Any, Literal
 import numpy as np
 
 from eigenlaw.base.arrays import Array, whole_number
+from eigenlaw.base.device import uses_torch
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory
+from eigenlaw.base.threads import side_by_side
 from eigenlaw.spectra.groups import GramGroups, PendingGroups, ScatterGroups
 from eigenlaw.spectra.moments import Moments, norm_histogram
 from eigenlaw.spectra.notes import norm_notes, rank_notes
@@ -127,19 +129,22 @@ class Covariance:
 
     def _take(self, rows: Array) -> None:
         """Runs end at positions that depend on the count of rows alone, so batching changes no group."""
+        count, blocks = self._group_count(self.dim), list[Array]()
         while len(rows):
-            held, count = sum(map(len, self._waiting)), self._group_count(self.dim)
+            held, started = sum(map(len, self._waiting)), bool(self._parts or blocks)
             done = self.n_samples - held
-            run = min(max(_RUN_ROWS, done // (4 * count)), _BLOCK_ROWS) if count > 1 else _BLOCK_ROWS // 2
-            wanted = max(1, (run if self._parts else max(run * count, self.dim + 1)) - held)
+            run = min(max(_RUN_ROWS, done // count), _BLOCK_ROWS) if count > 1 else _BLOCK_ROWS // 2
+            wanted = max(1, (run if started else max(run * count, self.dim + 1)) - held)
             piece, rows = rows[:wanted], rows[wanted:]
             self.n_samples += len(piece)
             if len(piece) < wanted:
                 self._waiting.append(piece.copy())  # the caller may reuse its buffer
-                return
+                break
             block, self._waiting = np.concatenate([*self._waiting, piece]) if self._waiting else piece, []
-            for part in np.array_split(block, 1 if self._parts else count):
-                self._add(self._moments(part))
+            blocks += np.array_split(block, 1 if started else count)
+        parallel = 128 <= self.dim <= _GROUPS_UP_TO // 2 and not uses_torch()
+        for moments in side_by_side(self._moments, blocks) if parallel else map(self._moments, blocks):
+            self._add(moments)
 
     def _moments(self, rows: Array) -> Moments:
         narrow = rows.dtype.kind == "f" and rows.dtype.itemsize <= 4

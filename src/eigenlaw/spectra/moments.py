@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg.blas import dger
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.device import gram
@@ -64,9 +63,13 @@ class Moments:
         self.count, self.single = total, self.single or other.single
 
     def add_outer(self, vector: Array, weight: float) -> None:
-        """scatter += weight · vector vectorᵀ, with no temporary matrix."""
-        scaled = vector * np.sqrt(abs(weight))
-        self.scatter = dger(np.sign(weight), scaled, scaled, a=self.scatter.T, overwrite_a=True).T
+        """scatter += weight · vector vectorᵀ, a few rows at a time.
+
+        SciPy's `dger` would wake a second pool of BLAS threads, which then competes with NumPy's for the cores.
+        """
+        scaled, step = vector * np.sqrt(abs(weight)), max(1, 2**15 // len(vector))
+        for start in range(0, len(vector), step):
+            self.scatter[start : start + step] += np.sign(weight) * scaled[start : start + step, None] * scaled
 
     def stored(self) -> "PackedMoments":
         triangle = self.scatter[np.tri(len(self.mean), dtype=bool)]

@@ -1,0 +1,37 @@
+"""Using the cores that BLAS was given, and no more."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+T = TypeVar("T")
+
+
+@cache
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def one_blas_thread() -> Any:
+    """A context manager. BLAS threads spin for a while after a call, and slow any other pool that runs meanwhile."""
+    return _blas().limit(limits=1)
+
+
+def side_by_side(function: Callable[[Any], T], items: Sequence[Any]) -> Iterator[T]:
+    """`map`, with one item for each BLAS thread in place of all threads for each item. Only BLAS itself would run in
+    parallel otherwise."""
+    workers = min((pool["num_threads"] for pool in _blas().info()), default=1) if len(items) > 1 else 1
+    if not 1 < workers <= len(items):
+        yield from map(function, items)
+        return
+    pending: deque[Future[T]] = deque()
+    with one_blas_thread(), ThreadPoolExecutor(workers) as pool:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > workers + 1:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
