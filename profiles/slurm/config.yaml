@@ -1,0 +1,8 @@
+# snakemake --profile profiles/slurm (docs/scale.md). Each job declares its own threads, memory, time and GPU.
+executor: slurm
+jobs: 100
+latency-wait: 60
+# Add your cluster's names:
+# default-resources: {slurm_account: ACCOUNT, slurm_partition: PARTITION}
+# Where Slurm keeps no accounting database, Snakemake waits for ever without this:
+# slurm-status-command: squeue

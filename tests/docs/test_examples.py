@@ -1,0 +1,67 @@
+"""Runs every fenced example of the README and the docs, page by page, in a copy of the tiny study.
+
+A block whose first line is a comment with a file name is written to that file, or appended if the file exists.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from snakemake.utils import update_config
+
+from checkout import PROJECT
+from eigenlaw.data.sotu import addresses
+from eigenlaw.study.catalogue import figure_ids, figure_module
+
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
+# `make` is what runs these tests, so here it only shows what it would do.
+PRELUDE = 'set -euo pipefail\nmake() { command make --dry-run "$@"; }\n'
+
+
+def prepare(root, figures):
+    """Every shipped config becomes the tiny one, and the files that the examples name appear."""
+    config = yaml.safe_load((root / "config/config.yaml").read_text(encoding="utf-8"))
+    update_config(config, yaml.safe_load((root / "tiny.yaml").read_text(encoding="utf-8")) | {"figures": figures})
+    (root / "config/config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+    (root / "config/quick.yaml").write_text("seed: 0")
+    shutil.copy(PROJECT / "Makefile", root)
+    (root / ".venv/bin").mkdir(parents=True)
+    (root / ".venv/bin/activate").touch()
+    rows = np.random.default_rng(0).standard_normal((800, 100)) / np.arange(1, 101) ** 0.5
+    np.save(root / "activations.npy", rows)
+    np.savetxt(root / "covariance.csv", np.cov(rows.T), delimiter=",")
+    (root / "book.txt").write_text(addresses("0.1.2")[20], encoding="utf-8")
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name)
+def test_examples_run(checkout, page):
+    prepare(checkout.root, ["wishart" if page.name == "adding-a-figure.md" else "chaos_centering"])
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "PYTHONPATH": str(checkout.root / "src")}
+    for language, code in BLOCK.findall(page.read_text("utf-8")):
+        if named := re.match(r"# (\S+\.(?:yaml|py))\n", code):
+            with (checkout.root / named[1]).open("a", encoding="utf-8") as file:
+                file.write(code)
+            continue
+        command = {"sh": ["bash", "-c", PRELUDE + code], "python": [sys.executable, "-c", code]}[language]
+        done = subprocess.run(command, cwd=checkout.root, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, code + done.stderr[-4000:]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", BLOCK.sub("", page.read_text("utf-8")))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_table_of_slides_is_what_the_figures_say():
+    rows = re.findall(r"^\| ([^|]+) \| (`.*) \|$", (PROJECT / "docs/slides.md").read_text("utf-8"), re.MULTILINE)
+    listed = {(slide, name) for slide, names in rows for name in re.findall(r"`(\w+)`", names)}
+    assert listed == {(slide, name) for name in figure_ids() for slide in figure_module(name).ABOUT.slides}
