@@ -28,6 +28,7 @@ def run(options: Namespace) -> None:
     flags = [flag for flag, given in (("--dry-run", options.dry_run), ("--unlock", options.unlock)) if given]
     command = [sys.executable, "-P", "-m", "snakemake", *options.targets, "--configfile", str(file)]
     command += ["--snakefile", str(root / "Snakefile"), "--directory", str(directory), "--cores", str(options.cores)]
+    command += ["--workflow-profile", str(root / "profiles" / "default")]
     os.execv(sys.executable, [*command, *flags, *options.snakemake])  # so that signals reach Snakemake itself
 
 
