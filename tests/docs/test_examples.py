@@ -40,7 +40,9 @@ def prepare(root, figures):
     (root / "book.txt").write_text(addresses("0.1.2")[20], encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name
+)
 def test_examples_run(checkout, page):
     prepare(checkout.root, ["wishart" if page.name == "adding-a-figure.md" else "chaos_centering"])
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

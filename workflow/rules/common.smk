@@ -1,5 +1,6 @@
 """Reads and checks the config, plans the jobs, and defines the rule that all others are made from."""
 
+import gc
 import shlex
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ from snakemake.exceptions import WorkflowError
 from snakemake.utils import min_version
 
 min_version("9.27")
+gc.freeze()  # searching Snakemake's own objects for garbage again and again slows planning
 
 ROOT = Path(workflow.main_snakefile).resolve().parent
 

@@ -52,7 +52,7 @@ def ramp(count: int) -> list[str]:
     """Colours for ordered things, such as layers or widths, from light to dark."""
     from matplotlib import colormaps, colors
 
-    return [colors.to_hex(colormaps["viridis_r"]((k + 2) / (count + 2))) for k in range(count)]
+    return [colors.to_hex(colormaps["viridis_r"](0.15 + 0.82 * k / max(1, count - 1))) for k in range(count)]
 
 
 def seaborn_settings() -> dict[str, Any]:
@@ -68,6 +68,7 @@ def theme(base: dict[str, Any] | None = None) -> Iterator[None]:
 
     settings: Any = {
         **(base or seaborn_settings()),
+        "image.cmap": "viridis",  # seaborn's own exists only once it is imported
         "font.sans-serif": ["DejaVu Sans"],
         "axes.spines.top": False,
         "axes.spines.right": False,

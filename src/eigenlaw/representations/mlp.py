@@ -60,24 +60,25 @@ class MLP(torch.nn.Module):
         """
         variance = x.var(dim=0).sum()
         for layer, weight in enumerate(self.weights):
-            weight *= self.scale / (self.norm(x) @ weight).square().mean().sqrt()
-            branch = self.activation(self.norm(x) @ weight).var(dim=0).sum()
-            variance = variance if x.shape[1] == weight.shape[1] else branch
-            self.gains[layer] = float((variance / branch).sqrt())
-            x = self._layer(layer, x)
+            z = self.norm(x) @ weight
+            factor = self.scale / z.square().mean().sqrt()
+            weight *= factor
+            branch = self.activation(z * factor)
+            variance = variance if branch.shape == x.shape else branch.var(dim=0).sum()
+            self.gains[layer] = float((variance / branch.var(dim=0).sum()).sqrt())
+            x = self._join(layer, x, branch)
 
     def states(self, x: torch.Tensor) -> Iterator[torch.Tensor]:
         """H⁰, H¹, …, each (n, features)."""
         yield x
         for layer in range(len(self.weights)):
-            x = self._layer(layer, x)
+            x = self._join(layer, x, self.activation(self.norm(x) @ self.weights[layer]))
             yield x
 
     def forward(self, x: torch.Tensor) -> torch.Tensor:
         return list(self.states(x))[-1]
 
-    def _layer(self, layer: int, x: torch.Tensor) -> torch.Tensor:
-        branch = self.activation(self.norm(x) @ self.weights[layer])
+    def _join(self, layer: int, x: torch.Tensor, branch: torch.Tensor) -> torch.Tensor:
         return x + self.gains[layer] * branch if self.residual and branch.shape == x.shape else branch
 
 

@@ -38,7 +38,7 @@ class Estimate(NamedTuple):
         return Estimate(abs(self.value), 0.0 if self.low < 0 < self.high else ends[0], ends[1])
 
     def __format__(self, spec: str) -> str:
-        value, low, high = (format(number, spec or ".2f") for number in self)
+        value, low, high = (format(number, (spec or ".2f").replace(".", "z.")) for number in self)
         return value if low == high else f"{value} [{low}, {high}]"
 
 

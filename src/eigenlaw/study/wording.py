@@ -14,7 +14,7 @@ def changes(change: Estimate) -> str:
 
 
 def span(values: Iterable[float], spec: str = ".2f") -> str:
-    numbers = sorted(values)
+    numbers, spec = sorted(values), spec.replace(".", "z.")
     low, high = format(numbers[0], spec), format(numbers[-1], spec)
     return low if low == high else f"{low} to {high}"
 

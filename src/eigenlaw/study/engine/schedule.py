@@ -36,7 +36,7 @@ class Schedule:
         self._by_output = {path: job for job in self._jobs for path in job.outputs}
         self._digests = Digests(_STATE / "checksums.json")
         self._recipes = Recipes(self._digests, _STATE / "code.json")
-        self._ordered: set[str] = set()
+        self._orders: dict[str, str] = {}
         self._chain: dict[str, float] = defaultdict(float)
         for job in reversed(self._jobs):
             self._chain[job.key] += job.cost.seconds
@@ -71,14 +71,16 @@ class Schedule:
         return int(job.cost.accelerated and self._device == "cuda")
 
     def inputs(self, job: Job) -> list[str]:
-        paths = [str(self._order(job)), *(path for source in job.inputs for path in source.outputs)]
+        if job.key not in self._orders:
+            self._orders[job.key] = str(self._order(job))
+        paths = [self._orders[job.key], *(path for source in job.inputs for path in source.outputs)]
         return paths if job.key in self._stale else [ancient(path) for path in paths]
 
     def _order(self, job: Job) -> Path:
         device = self._device if job.cost.accelerated else "cpu"
         path = _STATE / job.stage / f"{job.name}.{self._recipes.fingerprint(job)[:16]}.{device}.json"
         stale = job.key in self._stale
-        if job.key not in self._ordered and (stale or not path.exists() or not path.stat().st_size):
+        if stale or not path.exists() or not path.stat().st_size:
             # The time changes the checksum, which Snakemake consults before it believes a newer clock.
             order = {"recipe": self._recipes.of(job), "package": self._recipes.package, "device": device}
             write_text(path, json.dumps(order | {"ordered": time.time_ns()}))
@@ -87,5 +89,4 @@ class Schedule:
                 for dated in (output, output / ".snakemake_timestamp"):
                     if dated.exists() and dated.stat().st_mtime > earlier:  # from a clock that ran ahead
                         os.utime(dated, (earlier, earlier))
-        self._ordered.add(job.key)
         return path

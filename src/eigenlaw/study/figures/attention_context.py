@@ -104,7 +104,9 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel = sheet.panel(f"{title}, n = {spectrum.n_samples:,}", y="λⱼ / trace")
         for order, shade in zip(ORDERS, (shades[name], GREY), strict=True):
             spectra = [draw[order]["spectrum"] for draw in draws]
-            panel.spectrum(fits.label(f"{name} {order}", order), spectra, shade, normalise=True)
+            panel.spectrum(
+                fits.label(f"{name} {order}", order), spectra, shade, "--" if shade == GREY else "-", normalise=True
+            )
         ends, middle = np.array([first, last]), (first + last) // 4 + 1
         line = spectrum.eigenvalues[middle - 1] / spectrum.eigenvalues.sum() * (ends / middle) ** -NOTES[name]
         panel.line(f"the course notes' slope, {NOTES[name]}", ends, line, INK, ":")

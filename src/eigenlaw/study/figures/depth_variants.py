@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from eigenlaw.base.arrays import log_spaced
 from eigenlaw.plots.sheet import Sheet
-from eigenlaw.plots.style import BLUE, BROWN, GREY, ORANGE, PURPLE, SKY, colour, spare
+from eigenlaw.plots.style import BLUE, BROWN, GREY, INK, PURPLE, SKY, colour, spare
 from eigenlaw.study import schema
 from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
 from eigenlaw.study.claims import Claim, within
@@ -74,7 +74,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2 * len(families), columns=2)
     for family in families:
         own = [name for name, kind in kinds.items() if kind == family]
-        shades = dict(zip(own, [colour(family), BLUE, ORANGE, PURPLE, SKY, BROWN, *map(spare, own)], strict=False))
+        shades = dict(zip(own, [colour(family), BLUE, PURPLE, SKY, INK, BROWN, *map(spare, own)], strict=False))
         shades |= {name: GREY for name, kind in kinds.items() if kind == "linear"}
         key = f"{own[0]} layer 0"
         depth = sheet.panel(f"{family}, by depth", "layer", f"α, {fits.ranks(key)}", log="")

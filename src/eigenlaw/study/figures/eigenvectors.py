@@ -88,7 +88,8 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
 
 def _shown(word: str) -> str:
     """Spaces and control characters become visible."""
-    return word.encode("unicode_escape").decode().replace(" ", "␣")[:12]
+    text = word.encode("unicode_escape").decode().replace(" ", "␣")
+    return text if len(text) <= 7 else text[:6] + "…"
 
 
 def _similarity(results: Results, name: str) -> Estimate:

@@ -10,7 +10,7 @@ from eigenlaw.base.progress import progress
 from eigenlaw.data.text import Text
 from eigenlaw.data.white_rows import white_rows, whitened
 from eigenlaw.plots.sheet import Sheet
-from eigenlaw.plots.style import BLUE, GREY, ORANGE, colour
+from eigenlaw.plots.style import BLUE, GREEN, GREY, colour
 from eigenlaw.representations.activations import as_function, as_polynomial
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.spectra.spectrum import Spectrum
@@ -106,7 +106,7 @@ def _gaps(results: Results, fits: FitTable) -> dict[tuple[str, str], Estimate]:
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    names, shades = list(results["draws"][0]), dict(zip(KINDS, (GREY, BLUE, ORANGE, colour("real")), strict=True))
+    names, shades = list(results["draws"][0]), dict(zip(KINDS, (GREY, BLUE, GREEN, colour("real")), strict=True))
     sheet.layout(len(names) + 1)
     for name in names:
         panel = sheet.panel(name)

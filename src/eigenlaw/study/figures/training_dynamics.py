@@ -33,7 +33,8 @@ ABOUT = About(
     "reads the same sequences and uses the same projection of its contexts. The unigram model knows only how often "
     "each token occurs. A crossover is drawn only where the test finds one.",
     limits="One small model, trained briefly on one corpus and measured on that corpus. It does not say what long "
-    "training or a larger model would do, nor that a change of spectrum causes the fall in loss.",
+    "training or a larger model would do, nor that a change of spectrum causes the fall in loss. Where a spectrum "
+    "bends inside the window, α summarises it and is no exponent.",
 )
 SCHEMA = schema.entry(
     measure={"tokens": schema.at_least(256), "seeds": schema.COUNT},
