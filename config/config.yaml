@@ -124,17 +124,17 @@ depth_variants:
       - {name: tanh-scale-2, activation: tanh, scale: 2}
     width: 512
     depth: 16
-    samples: 8192
+    samples: 4096
     draws: 3
   fit: {window: [11, 100]}
   claims: {exponent: 0.15}
 attention_context:
-  measure: {length: 128, key_dim: 128, value_dim: 32, windows: 12288, draws: 3}
+  measure: {length: 128, key_dim: 128, value_dim: 32, windows: 8192, draws: 3}
   fit: {window: [1, 1000]}
   claims: {lecture: 0.1, exponent: 0.1}
 input_universality:
   measure:  # the input has length × projection dimensions
-    {activations: [y^2, y^3, relu, tanh], length: 8, projection: 32, width: 512, samples: 32768, student_dof: 8, draws: 3}
+    {activations: [y^2, y^3, relu, tanh], length: 8, projection: 32, width: 512, samples: 16384, student_dof: 8, draws: 3}
   fit: {window: [11, 100]}
   claims: {exponent: 0.1}
 activation_tails:

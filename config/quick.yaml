@@ -36,7 +36,7 @@ trained_weights:
   measure: {width: 128, samples: 4096, task: {steps: 400}}
   fit: {window: [5, 30]}
 depth_variants:
-  measure: {width: 128, samples: 4096}
+  measure: {width: 128, samples: 2048}
   fit: {window: [5, 30]}
 attention_context:
   measure: {length: 32, key_dim: 64, value_dim: 16, windows: 4096}

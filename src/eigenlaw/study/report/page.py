@@ -1,6 +1,7 @@
 """results/report.html: one page that needs no other file."""
 
 import json
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -22,19 +23,21 @@ def write_report(
     write_text(outputs[0], render(template, style, sections=sections, claims=records, findings=findings(sections)))
 
 
-def findings(sections: dict[str, dict[str, Any]]) -> dict[str, list[tuple[str, str]]]:
-    """Each figure under one heading, with a remark. One claim that differs is enough to put a figure there."""
+def findings(sections: dict[str, dict[str, Any]]) -> dict[str, list[tuple[str, str, str]]]:
+    """Each figure under one heading, as its id, its words and a remark. One claim that differs puts a figure there."""
     holds, differs, new = [], [], []
     for name, section in sections.items():
         counts, total = Counter(claim["verdict"] for claim in section["claims"]), len(section["claims"])
         if section["answer"]:
-            new.append((name, f"– {section['answer']['headline']}"))
+            new.append((name, section["title"], f"– {section['answer']['headline']}"))
         elif counts["differs"]:
-            differs.append((name, f"– {counts['differs']} of {total} claims differ"))
+            first = next(claim for claim in section["claims"] if claim["verdict"] == "differs")
+            statement = re.sub(r"( \([^()]*\))?\.$", "", first["statement"])
+            more = f"; {counts['differs'] - 1} more differ" * (counts["differs"] > 1)
+            differs.append((name, f"“{statement}”", f"– {first['measured']:.3g} against {first['expected']:.3g}{more}"))
         elif counts["holds"]:
-            holds.append(
-                (name, f"– {counts['inconclusive']} of {total} inconclusive" if counts["inconclusive"] else "")
-            )
+            remark = f"– {counts['inconclusive']} of {total} claims inconclusive" * bool(counts["inconclusive"])
+            holds.append((name, section["title"], remark))
         else:
-            differs.append((name, "– inconclusive"))
+            differs.append((name, section["title"], "– inconclusive"))
     return {"What holds": holds, "What differs from the lecture": differs, "What is new": new}
