@@ -76,6 +76,8 @@ def test_lists_of_eigenvalues(tmp_path, text):
         ("3.5\n2.5\n1.5\n0.5\nNA\n", "line 5"),
         ("12,500\t3\n987\t4\n1,200\t9\n", "--decimal"),
         ("a,b\n" + "".join(f"{1 / j},{j / 12}\n" for j in range(1, 13)), "--column"),
+        ("rank,value\n1,about 5.5\n2,3.5\n3,1.5\n4,0.5\n", "line 2, column 2"),
+        ("rank,value\n1,\n2,\n3,\n4,\n", "only numbers are ranks"),
         ("only words\nhere\n", "no rows of numbers"),
         ("[3.0, 2.0, 1.0]", "not a table"),
         ("", "empty"),

@@ -35,9 +35,10 @@ def choose_columns(
         if len(named) == 1:
             return named
     labels = [index for index in kept if _is_label(index, names, numeric[index], index == kept[0])]
-    kept = [index for index in kept if index not in labels] or kept[-1:]
+    bare = not any(names) and len(numeric) == len(names)  # such as the eigenvalues 5, 4, 3
+    kept = [index for index in kept if index not in labels] or (kept[-1:] if bare else [])
     if not kept:
-        raise InputError("every column of numbers is dropped; keep some")
+        raise InputError("its only numbers are ranks, labels or dropped columns; name the data with --column")
     if left := [
         index for index in range(len(names)) if index not in {*kept, *dropped} and (names[index] or index in numeric)
     ]:

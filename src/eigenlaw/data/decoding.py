@@ -64,7 +64,9 @@ def _detect(path: Path, notices: list[str]) -> str:
         if max(even, odd) > len(chunk) / 4 and min(even, odd) <= len(chunk) / 100:
             return "utf-16-le" if odd > even else "utf-16-be"
         if even + odd:
-            raise InputError("it is neither text nor an array in a known format (docs/inputs.md lists them)")
+            raise InputError(
+                "it holds NUL bytes, so it is no text, and it is no array in a known format (docs/inputs.md)"
+            )
         decoder, wide = codecs.getincrementaldecoder("utf-8")(), 0
         try:
             while chunk:

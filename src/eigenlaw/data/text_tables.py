@@ -31,6 +31,8 @@ def table_blocks(path: Path, reading: Reading, notices: list[str]) -> Blocks:
         dialect = detect_dialect(lines, reading.decimal)
         layout = _Layout(dialect, list(dialect.rows(lines)))
         columns = choose_columns(layout.names, layout.heads(), reading, notices)
+        if layout.above and re.search(r"\d[.,]\d", last := " ".join(layout.above[-1])) and not last.startswith("#"):
+            notices.append(f"the line {last[:40]!r} above the data was read as text, and left out")
         if layout.numbered:
             notices.append(f"line {layout.numbered} only numbers the columns, and was read as the header")
         rows = layout.body(dialect.rows(itertools.chain(lines, file)), notices)
@@ -129,6 +131,8 @@ class _Layout:
             return False
         chosen = [cells[c] for c in self.numeric[:16] if c < len(cells)]
         numbers = self._count(chosen)
+        if numbers and len(cells) == self.width and all(re.search(r"\d", cell) for cell in chosen):
+            return True  # the other cells are numbers with something around them
         missing = [cell for cell in chosen if _MISSING.fullmatch(cell) and cell.strip("-")]
         whole = len(cells) == self.width and all(_MISSING.fullmatch(cell) or self._count([cell]) for cell in chosen)
         bare = self.width > 1 and self._count(cells) == len(cells) if len(cells) != self.width else False
