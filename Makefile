@@ -13,7 +13,7 @@ quick: environment
 	$(BIN)/snakemake --cores $(CORES) $(ARGS) --configfile config/quick.yaml
 
 test: environment
-	$(BIN)/pytest --numprocesses 2 $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: environment
 	$(BIN)/ruff check .

@@ -2,6 +2,7 @@ import os
 
 # Test processes run side by side, and small matrices gain nothing from more threads.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # hundreds of jobs would each compile the package
 os.environ.setdefault("MPLBACKEND", "agg")
 
 import numpy as np

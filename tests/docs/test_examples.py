@@ -26,7 +26,7 @@ PRELUDE = 'set -euo pipefail\nmake() { command make --dry-run "$@"; }\n'
 
 
 def prepare(root, figures):
-    """Every shipped config becomes the tiny one, and the files that the examples name appear."""
+    """Every shipped config becomes the tiny one, and the files and the model that the examples name appear."""
     config = yaml.safe_load((root / "config/config.yaml").read_text(encoding="utf-8"))
     update_config(config, yaml.safe_load((root / "tiny.yaml").read_text(encoding="utf-8")) | {"figures": figures})
     (root / "config/config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
@@ -34,6 +34,7 @@ def prepare(root, figures):
     shutil.copy(PROJECT / "Makefile", root)
     (root / ".venv/bin").mkdir(parents=True)
     (root / ".venv/bin/activate").touch()
+    shutil.copytree(root / "results/models/small", root / "distilbert/distilgpt2")  # a folder goes before the hub
     rows = np.random.default_rng(0).standard_normal((800, 100)) / np.arange(1, 101) ** 0.5
     np.save(root / "activations.npy", rows)
     np.savetxt(root / "covariance.csv", np.cov(rows.T), delimiter=",")

@@ -56,6 +56,7 @@ def test_an_imported_function_reruns_its_users_even_without_the_snakemake_folder
     checkout.edit("src/eigenlaw/representations/contexts.py", "(2 * (n - 1))", "(2 * n)")
     planned = checkout.planned()
     contexts = {f"spectra/{file.stem}" for file in checkout.root.glob("results/spectra/context_*_draw*")}
+    contexts |= {"spectra/rotations", "spectra/training_dynamics_seed0"}
     assert {job for job in planned if not job.startswith(("fits", "figures", "report"))} == contexts
     assert figure_jobs("context_random") <= planned
     assert figure_jobs("monomials").isdisjoint(planned)

@@ -41,7 +41,7 @@ SCHEMA = schema.entry(
     fit={"window": schema.WINDOW, "context_window": schema.WINDOW},
     claims={"loss_margin": schema.POSITIVE, "change": schema.POSITIVE},
 )
-KINDS = {"token": ("Token embedding", SKY), "context": ("Context", PURPLE), "final": ("Final state", GREEN)}
+KINDS = {"token": "Token embedding", "context": "Context", "final": "Final state"}
 
 
 def needs(study: Study, measure: Settings) -> Results:
@@ -98,7 +98,7 @@ def fit(fits: FitTable, results: Results, settings: Settings) -> None:
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(6)
     runs, steps = results["runs"], results["runs"][0]["steps"]
-    for kind, (title, _) in KINDS.items():
+    for kind, title in KINDS.items():
         panel = sheet.panel(title, y="λⱼ / trace")
         for index, (step, shade) in enumerate(zip(steps, ramp(len(steps)), strict=True)):
             label, shown = fits.label(f"{kind} step {step}", f"step {step}"), index in (0, *range(len(steps))[-3:])
@@ -108,7 +108,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     loss.draws("transformer", steps, [run["held_out_losses"] for run in runs], GREEN, "o-")
     loss.level("unigram model", runs[0]["unigram_loss"])
     alphas, breaks = sheet.panel("Exponents", "step", "α", log=""), sheet.panel("Crossovers", "step", "rank", log="y")
-    for kind, (title, shade) in KINDS.items():
+    for (kind, title), shade in zip(KINDS.items(), (SKY, PURPLE, GREEN), strict=True):
         values = [fits.estimate(f"{kind} step {step}") for step in steps]
         estimates(alphas, f"{title.lower()}, {fits.ranks(f'{kind} step 0')}", steps, values, shade)
         found = {step: rank for step in steps if (rank := fits.crossover_rank(f"{kind} step {step}"))}
@@ -133,7 +133,7 @@ def _gain(results: Results) -> Estimate:
 def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
     statement = "The model learns from context (nats by which its held-out loss ends below the unigram model's)."
     yield at_least("learns", statement, _gain(results), criteria["loss_margin"])
-    for kind, (title, _) in KINDS.items():
+    for kind, title in KINDS.items():
         statement = (
             f"Training changes the {title.lower()}'s exponent (size of the change, {fits.ranks(f'{kind} step 0')})."
         )
@@ -146,9 +146,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
     first, last = (fits.estimate(f"final step {step}").value for step in (0, steps[-1]))
     alphas = [fits.estimate(f"final step {step}").value for step in steps]
     jump = int(np.abs(np.diff(alphas)).argmax())
-    moves = "; ".join(
-        f"{title.lower()}: α {changes(_change(results, fits, kind))}" for kind, (title, _) in KINDS.items()
-    )
+    moves = "; ".join(f"{title.lower()}: α {changes(_change(results, fits, kind))}" for kind, title in KINDS.items())
     return Answer(
         f"the final state's α goes from {first:.2f} to {last:.2f}",
         f"After {steps[-1]:,} steps the unigram model's loss is {run['unigram_loss']:.2f}, and the transformer gains "
