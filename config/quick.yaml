@@ -3,8 +3,8 @@ corpus: {every: 6}
 models: [{name: small}]
 zipf: {vocabulary: 4000, documents: 40}
 random_embedding: {width: 256}
-contexts: {draws: 3}
-training: {vocabulary: 2048, width: 96, layers: 2, length: 64, steps: 300, learning_rate: 0.003, checkpoints: 5}
+contexts: {draws: 2}
+training: {vocabulary: 2048, width: 96, layers: 2, length: 64, steps: 240, learning_rate: 0.003, checkpoints: 5}
 extraction: {tokens: 8192, length: 64}
 
 token_zipf:
@@ -14,7 +14,7 @@ token_random_embedding:
 context_random:
   measure: {lengths: [8, 16, 32], wide_projection: 48}
 mlp_depth:
-  measure: {width: 256, depth: 4, samples: 8192}
+  measure: {width: 256, depth: 4, samples: 4096}
   fit: {window: [11, 50]}
 monomials:
   measure: {width: 500, draws: 3, samples: 16384}
@@ -27,13 +27,13 @@ width_as_samples:
 two_logarithms:
   measure: {widths: [100, 200, 400]}
 finite_width:
-  measure: {width: 400, other_width: 200}
+  measure: {width: 400, other_alphas: [0.8], other_width: 200}
 exponent_transfer:
   measure: {activations: [y, y^2, y^3], alphas: [0.68, 1.31, 2], width: 400}
 training_dynamics:
-  measure: {tokens: 4096, seeds: 3}
+  measure: {tokens: 4096}
 trained_weights:
-  measure: {width: 128, samples: 4096, task: {steps: 400}}
+  measure: {activations: [relu], width: 128, samples: 4096, task: {steps: 300}}
   fit: {window: [5, 30]}
 depth_variants:
   measure: {width: 128, samples: 2048}
@@ -42,7 +42,7 @@ attention_context:
   measure: {length: 32, key_dim: 64, value_dim: 16, windows: 4096}
   fit: {window: [1, 128]}
 input_universality:
-  measure: {projection: 16, width: 192, samples: 8192}
+  measure: {projection: 16, width: 192, samples: 4096}
   fit: {window: [6, 48]}
 activation_tails:
   measure: {widths: [125, 250, 500]}
@@ -50,4 +50,4 @@ image_layers:
   measure: {patch: 8, patches: 16384, width: 192, samples: 4096}
   fit: {window: [1, 40]}
 estimator_accuracy:
-  measure: {dim: 128, draws: 9, window: [6, 32]}
+  measure: {dim: 128, draws: 6, window: [6, 32]}

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import eigvalsh
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.device import ascending_eigenvalues, uses_torch
@@ -46,6 +45,8 @@ class PendingGroups:
         return Groups(self.sizes, self.alone, self.without)
 
     def _solve(self, matrix: Array, rank: int) -> Array:
+        from scipy.linalg import eigvalsh  # here, since most jobs that read a spectrum need no SciPy
+
         scale = float(np.trace(matrix)) or 1.0
         matrix = np.divide(matrix, scale, out=np.empty(matrix.shape, np.float32 if self._mild else np.float64))
         if uses_torch():

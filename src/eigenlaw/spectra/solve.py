@@ -1,7 +1,6 @@
 """From a symmetric matrix to its spectrum."""
 
 import numpy as np
-from scipy.linalg import eigh
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.device import ascending_eigenvalues
@@ -24,5 +23,7 @@ def leading_directions(matrix: Array, count: int) -> Array:
 
     Each has its largest entry positive, since solvers differ in the sign.
     """
+    from scipy.linalg import eigh
+
     vectors = eigh(matrix, subset_by_index=(max(0, len(matrix) - count), len(matrix) - 1))[1][:, ::-1]
     return vectors * np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])])

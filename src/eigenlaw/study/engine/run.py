@@ -1,5 +1,6 @@
 """`python -m eigenlaw.study.engine.run RECIPE`: runs one job and writes its receipt."""
 
+import gc
 import json
 import resource
 import sys
@@ -65,4 +66,8 @@ def main(order: Path) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])))
+    # A job is short, and much of it is imports: collecting their garbage and unloading them would add a quarter.
+    gc.set_threshold(200_000)
+    code = main(Path(sys.argv[1]))
+    gc.freeze()
+    sys.exit(code)

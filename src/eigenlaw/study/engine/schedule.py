@@ -9,6 +9,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -78,9 +79,9 @@ class Schedule:
 
     def _order(self, job: Job) -> Path:
         device = self._device if job.cost.accelerated else "cpu"
-        path = _STATE / job.stage / f"{job.name}.{self._recipes.fingerprint(job)[:16]}.{device}.json"
+        path = _STATE / job.stage / f"{job.name}.{self._recipes.fingerprint(job)[:16]}.json"
         stale = job.key in self._stale
-        if stale or not path.exists() or not path.stat().st_size:
+        if stale or _ordered_device(path) != device:
             # The time changes the checksum, which Snakemake consults before it believes a newer clock.
             order = {"recipe": self._recipes.of(job), "package": self._recipes.package, "device": device}
             write_text(path, json.dumps(order | {"ordered": time.time_ns()}))
@@ -90,3 +91,9 @@ class Schedule:
                     if dated.exists() and dated.stat().st_mtime > earlier:  # from a clock that ran ahead
                         os.utime(dated, (earlier, earlier))
         return path
+
+
+def _ordered_device(order: Path) -> str | None:
+    with suppress(OSError, ValueError, KeyError):
+        return str(json.loads(order.read_bytes())["device"])
+    return None
