@@ -44,6 +44,14 @@ def test_rows_that_are_not_gaussian_widen_the_interval_and_are_named(rng, kind):
     assert np.ptp(blind.interval) < np.median([np.ptp(fit.interval) for fit in fits])
 
 
+def test_one_huge_row_is_named_and_leaves_a_useful_interval(rng):
+    rows = planted_rows("gaussian", 1 / J, 2000, rng)
+    rows[77] += 20 * rng.standard_normal(300)
+    fit = el.fit(el.spectrum(rows))
+    assert "1 of 2,000 rows have huge norms" in fit.warnings[0]
+    assert 0.7 < fit.interval[0] < 1 < fit.interval[1] < 1.4
+
+
 def test_a_saved_spectrum_keeps_what_the_fit_needs(rng, tmp_path):
     (spectrum,) = draws("student", 1 / J[:150], 600, 1, rng)
     spectrum.save(tmp_path / "s.npz")

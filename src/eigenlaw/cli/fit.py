@@ -59,6 +59,7 @@ def _draw(title: str, summary: Summary, paths: list[Path]) -> None:
         panel.line("of the eigenvalues, uncorrected", ranks, local_slopes(spectrum.eigenvalues, ranks), BLUE)
         panel.level(f"fitted α = {summary.fit.alpha:.3f}", summary.fit.alpha, INK, "--")
         panel.window(summary.fit.ranks)
+        panel.ax.set_ylim(min(0, panel.ax.get_ylim()[0]), max(1.5 * summary.fit.alpha, panel.ax.get_ylim()[1], 0.1))
         for rank in summary.crossover.breaks if summary.crossover else ():
             for each in sheet.panels:
                 each.mark(f"crossover at rank {rank}", rank, RED)

@@ -1,5 +1,6 @@
 """`eigenlaw model`."""
 
+import re
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Mapping
@@ -71,10 +72,12 @@ def _summarise(name: str, spectrum: Spectrum, options: Namespace) -> Summary:
 
 
 def _grouped_warnings(rows: Mapping[str, Summary]) -> list[str]:
-    names = defaultdict(list)
+    """One line for each kind of warning, with the numbers of its first spectrum."""
+    kinds = defaultdict(list)
     for name, summary in rows.items():
         for warning in summary.warnings:
-            names[warning].append(name)
+            kinds[re.sub(r"\d[\d,.]*", "", warning)].append((name, warning))
     return [
-        f"{', '.join(each[:3])}{f' and {len(each) - 3} more' * (len(each) > 3)}: {text}" for text, each in names.items()
+        f"{name}: {warning}" + f" (likewise in {len(rest)} more)" * bool(rest)
+        for (name, warning), *rest in kinds.values()
     ]

@@ -23,6 +23,7 @@ _ASSUMPTION = (
     "would bias it"
 )
 _MISFIT = 2.0
+_MOST_INFLATION = 32.0
 _known: WeakKeyDictionary[Spectrum, tuple[Any, "Inversion"]] = WeakKeyDictionary()
 
 
@@ -104,7 +105,8 @@ def _invert(spectrum: Spectrum) -> Inversion:
             final = Match(model, match.atoms(match.x)[1], [whole], match.heights)
             without = [each[: len(sample)] / scale for each in groups.without]
             left_out, shares = _leave_out(final, without, alone.dofs), np.array(groups.sizes) / sum(groups.sizes)
-    inflation = max(inflation, match.misfit)
+    # One huge row makes the misfit as large as it likes, and the jackknife already shows what that row does.
+    inflation = max(inflation, match.misfit if left_out is None else min(match.misfit, _MOST_INFLATION))
     if left_out is None and match.misfit > _MISFIT:
         warnings.append(
             f"a sample of {spectrum.n_samples:,} independent Gaussian rows would hardly have this spectrum; check "
