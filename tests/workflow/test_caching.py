@@ -77,6 +77,13 @@ def test_a_result_left_behind_by_a_partial_run_is_caught_up(checkout):
     assert checkout.planned(overlay=overlay) == {"figures/token_zipf"} | SUMMARIES
 
 
+def test_several_files_as_targets(checkout):
+    shutil.rmtree(checkout.root / ".snakemake")
+    shutil.rmtree(checkout.root / "results/figures")
+    names = ("monomials", "token_zipf", "regimes")
+    assert checkout.planned(*(f"results/figures/{name}.png" for name in names)) == {f"figures/{name}" for name in names}
+
+
 def test_one_stage_reruns_alone(checkout):
     data = {f"data/{file.stem}" for file in checkout.root.glob("results/data/*")}
     assert checkout.run("data", "--forcerun", "data") == data

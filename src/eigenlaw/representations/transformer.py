@@ -10,8 +10,9 @@ from transformers import AutoConfig, AutoModel
 from transformers.utils import logging
 
 from eigenlaw.base.arrays import Array
-from eigenlaw.base.device import torch_device
+from eigenlaw.base.device import torch_device, uses_torch
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.threads import side_by_side
 from eigenlaw.representations.sequences import PAD, Frame
 from eigenlaw.representations.taps import Tap, tapped
 from eigenlaw.spectra.covariance import Covariance
@@ -61,13 +62,17 @@ def stream_activations(
     Padding and the tokens of `frame` are never counted. A tap named in `limits` takes only that many rows.
     """
     covariances: dict[str, Covariance] = defaultdict(Covariance)
+    pending: list[tuple[Covariance, torch.Tensor]] = []  # one batch's rows, so that the taps can share the cores
 
     def receive(name: str, states: torch.Tensor) -> None:
         # Some architectures flatten batch and position inside the MLP.
         rows = states.reshape(ids.size, -1)[chosen]
         if limits and name in limits:
             rows = rows[: max(0, limits[name] - covariances[name].n_samples)]
-        covariances[name].update(rows)
+        pending.append((covariances[name], rows))
+
+    def update(item: tuple[Covariance, torch.Tensor]) -> None:
+        item[0].update(item[1])
 
     limit = getattr(model.config, "max_position_embeddings", None)
     with torch.inference_mode(), tapped(taps, receive):
@@ -80,7 +85,9 @@ def stream_activations(
                 torch.from_numpy(array).to(model.device)
                 for array in (ids.clip(0), ids != PAD, keep.ravel().nonzero()[0])
             )
-            model(input_ids=inputs, attention_mask=mask.long(), use_cache=False)
+            model(input_ids=inputs, attention_mask=None if mask.all() else mask.long(), use_cache=False)
+            list(map(update, pending) if uses_torch() else side_by_side(update, pending))
+            pending.clear()
     return {name: covariances[name] for name in taps}
 
 

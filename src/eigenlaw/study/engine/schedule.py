@@ -37,7 +37,6 @@ class Schedule:
         self._by_output = {path: job for job in self._jobs for path in job.outputs}
         self._digests = Digests(_STATE / "checksums.json")
         self._recipes = Recipes(self._digests, _STATE / "code.json")
-        self._orders: dict[str, str] = {}
         self._chain: dict[str, float] = defaultdict(float)
         for job in reversed(self._jobs):
             self._chain[job.key] += job.cost.seconds
@@ -51,6 +50,11 @@ class Schedule:
         self._digests.save()
         self._recipes.save()
         return stale
+
+    @cached_property
+    def _orders(self) -> dict[str, str]:
+        """All are written at once: Snakemake lists a folder only once, and would miss a file that came later."""
+        return {job.key: str(self._order(job)) for job in self._jobs}
 
     def outputs(self, stage: str) -> list[str]:
         return [path for job in self._jobs if job.stage == stage for path in job.outputs]
@@ -72,8 +76,6 @@ class Schedule:
         return int(job.cost.accelerated and self._device == "cuda")
 
     def inputs(self, job: Job) -> list[str]:
-        if job.key not in self._orders:
-            self._orders[job.key] = str(self._order(job))
         paths = [self._orders[job.key], *(path for source in job.inputs for path in source.outputs)]
         return paths if job.key in self._stale else [ancient(path) for path in paths]
 
