@@ -84,6 +84,14 @@ def test_several_files_as_targets(checkout):
     assert checkout.planned(*(f"results/figures/{name}.png" for name in names)) == {f"figures/{name}" for name in names}
 
 
+def test_a_job_that_runs_for_another_reason_hides_no_stale_one_after_it(checkout):
+    (checkout.root / "results/data/zipf_independent.npz").unlink()
+    overlay = {"token_zipf": {"fit": {"window": [2, 99]}}}
+    assert "fits/token_zipf" in checkout.planned(
+        "results/data/zipf_independent.npz", "results/fits/token_zipf.json", overlay=overlay
+    )
+
+
 def test_one_stage_reruns_alone(checkout):
     data = {f"data/{file.stem}" for file in checkout.root.glob("results/data/*")}
     assert checkout.run("data", "--forcerun", "data") == data

@@ -1,11 +1,13 @@
 """Reads and checks the config, plans the jobs, and defines the rule that all others are made from."""
 
 import gc
+import os
 import shlex
 import sys
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
+from snakemake.settings.types import RerunTrigger
 from snakemake.utils import min_version
 
 min_version("9.27")
@@ -36,7 +38,9 @@ STAGE_OF = {"data_set": "data", "representation": "representations", "spectrum":
 
 
 def forced():
-    return [STAGE_OF.get(name, name) for name in map(str, workflow.dag_settings.forcerun)]
+    """Snakemake skips all that follows a job of its own choosing, so the schedule has to choose those jobs too."""
+    absent = [path for path in map(os.path.relpath, workflow.dag_settings.targets) if path.startswith("results/") and not Path(path).exists()]
+    return [*absent, *(STAGE_OF.get(name, name) for name in map(str, workflow.dag_settings.forcerun))]
 
 
 try:
@@ -51,6 +55,15 @@ except InputError as error:
 limit = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
 if limit and (limit.max_jobs, limit.timespan) == (100, 1):
     workflow.scheduling_settings.max_jobs_per_timespan = None
+
+# Receipts decide what is stale, and say so through times alone.
+if workflow.dag_settings is not None:
+    workflow.dag_settings.rerun_triggers = frozenset([RerunTrigger.MTIME])
+
+
+onsuccess:
+    if left := schedule.left_stale(str(path) for job in workflow.dag.jobs for path in job.output):
+        raise WorkflowError(f"{', '.join(left)}: still out of date; run the same command again")
 
 
 wildcard_constraints:

@@ -19,6 +19,7 @@ from eigenlaw.base.atomic import write_text
 from eigenlaw.study.engine.digests import Digests
 from eigenlaw.study.engine.freshness import Freshness
 from eigenlaw.study.engine.job import Job
+from eigenlaw.study.engine.receipts import read_receipt
 from eigenlaw.study.engine.recipe import Recipes
 
 _STATE = Path(".snakemake/eigenlaw")
@@ -55,6 +56,12 @@ class Schedule:
     def _orders(self) -> dict[str, str]:
         """All are written at once: Snakemake lists a folder only once, and would miss a file that came later."""
         return {job.key: str(self._order(job)) for job in self._jobs}
+
+    def left_stale(self, outputs: Iterable[str]) -> list[str]:
+        """After a run, the stale jobs behind `outputs` that it did not bring up to date."""
+        jobs = {job.key: job for path in outputs if (job := self._by_output.get(path)) and job.key in self._stale}
+        made = {key: (read_receipt(key) or {}).get("fingerprint") for key in jobs}
+        return [key for key, job in jobs.items() if made[key] != self._recipes.fingerprint(job)]
 
     def outputs(self, stage: str) -> list[str]:
         return [path for job in self._jobs if job.stage == stage for path in job.outputs]
