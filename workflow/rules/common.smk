@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
-from snakemake.settings.types import RerunTrigger
 from snakemake.utils import min_version
 
 min_version("9.27")
@@ -55,10 +54,6 @@ except InputError as error:
 limit = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
 if limit and (limit.max_jobs, limit.timespan) == (100, 1):
     workflow.scheduling_settings.max_jobs_per_timespan = None
-
-# Receipts decide what is stale, and say so through times alone.
-if workflow.dag_settings is not None:
-    workflow.dag_settings.rerun_triggers = frozenset([RerunTrigger.MTIME])
 
 
 onsuccess:
