@@ -49,6 +49,11 @@ def first_non_finite(rows: Array) -> tuple[int, int] | None:
     return None if finite.all() else divmod(int(finite.argmin()), rows.shape[1])
 
 
+def leading_run(flags: Array) -> int:
+    """How many of `flags` are true before the first false one."""
+    return int(np.argmin(np.append(flags, False)))
+
+
 def whole_number(value: Any, name: str, least: int = 1) -> int:
     """`value` as an int, if it is a whole number of at least `least`."""
     whole = isinstance(value, int | np.integer) or (isinstance(value, float) and value.is_integer())

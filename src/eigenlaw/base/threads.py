@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from eigenlaw.base.device import uses_torch
+
 T = TypeVar("T")
 
 
@@ -25,7 +27,7 @@ def side_by_side(function: Callable[[Any], T], items: Sequence[Any]) -> Iterator
     """`map`, with one item for each BLAS thread in place of all threads for each item. Only BLAS itself would run in
     parallel otherwise."""
     workers = min((pool["num_threads"] for pool in _blas().info()), default=1) if len(items) > 1 else 1
-    if not 1 < workers <= len(items):
+    if uses_torch() or not 1 < workers <= len(items):  # other threads would not see the device
         yield from map(function, items)
         return
     pending: deque[Future[T]] = deque()

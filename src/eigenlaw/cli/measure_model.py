@@ -11,7 +11,7 @@ from eigenlaw.base.progress import progress
 from eigenlaw.base.streams import stream
 from eigenlaw.data.documents import read_documents
 from eigenlaw.data.text import Text
-from eigenlaw.representations.contexts import context_covariance, orthogonal_projection, window_count
+from eigenlaw.representations.contexts import context_covariance, project, window_count
 from eigenlaw.representations.hub import locate
 from eigenlaw.representations.sequences import Frame, batches_of, sample_sequences
 from eigenlaw.representations.tokens import token_spectrum
@@ -73,7 +73,7 @@ def _embedding_spectra(model: Any, text: Text, options: Namespace, notices: list
         consequence = "there is no context spectrum" if windows < 20 else "the context spectrum is mostly noise"
         notices.append(f"the documents hold only {windows:,} windows of {length} tokens, so {consequence}")
     if windows >= 20:
-        projected = table @ orthogonal_projection(table.shape[1], dim, stream(options.seed, "projection"))
+        projected = project(table, dim, stream(options.seed, "projection"))
         spectra["context"] = matrix_spectrum(context_covariance(text.documents, projected, length))
     return spectra
 

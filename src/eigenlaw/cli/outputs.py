@@ -63,7 +63,7 @@ def write_tables(folder: Path, summaries: Mapping[str, Summary], content: Mappin
 def _row(name: str, summary: Summary) -> dict[str, Any]:
     fit, test, sizes = summary.fit, summary.crossover, summary.dimensions
     return {
-        "spectrum": name.encode(errors="replace").decode(),
+        "spectrum": name,
         "n_samples": summary.spectrum.n_samples,
         "dim": summary.spectrum.dim,
         "alpha": fit.alpha,

@@ -7,7 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
+import numpy as np
+
 from eigenlaw.base.errors import InputError
+from eigenlaw.data.columns import counts_rows
 
 _GROUPING = " \u00a0\u202f'’"
 
@@ -88,10 +91,7 @@ def detect_dialect(lines: list[str], decimal: str | None) -> Dialect:
 def _are_columns(dialect: Dialect, rows: list[list[str]]) -> bool:
     """Whether "1,50" is a rank and a value, and not one number: the ranks count, or the header has two names."""
     ranks = [int(row[0]) for row in rows if row[0].isdecimal()]
-    counts = (
-        len(ranks) > 2
-        and ranks in (sorted(ranks), sorted(ranks)[::-1])
-        and len(set(ranks)) == len(ranks) == max(ranks) - min(ranks) + 1
-    )
     header = [row for row in rows if dialect.number(row[0]) is None]
-    return counts or (bool(header) and len(header[-1]) == 2 and all(" " not in name for name in header[-1]))
+    return counts_rows(np.array(ranks)) or (
+        bool(header) and len(header[-1]) == 2 and all(" " not in name for name in header[-1])
+    )

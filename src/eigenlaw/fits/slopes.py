@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array
+from eigenlaw.base.arrays import Array, leading_run
 from eigenlaw.fits.window import Window, log_points
 from eigenlaw.theory.log_correction import theorem_curve
 
@@ -28,5 +28,5 @@ def local_window(rank: int, last: int) -> Window:
 
 def local_slopes(eigenvalues: Array, ranks: Array) -> Array:
     """The plain slope over the octave around each of `ranks`."""
-    last = int(np.argmin(np.append(eigenvalues, 0) > 0))
+    last = leading_run(eigenvalues > 0)
     return np.array([slope(eigenvalues, local_window(int(rank), last)) for rank in ranks])

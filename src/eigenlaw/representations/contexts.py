@@ -61,6 +61,11 @@ def block_coupling(covariance: Array, length: int) -> Array:
     return norms / np.sqrt(np.outer(np.diag(norms), np.diag(norms)))
 
 
+def by_lag(coupling: Array) -> Array:
+    """The mean of `block_coupling` at each lag 1 … L − 1."""
+    return np.array([np.diagonal(coupling, lag).mean() for lag in range(1, len(coupling))])
+
+
 def diagonal_blocks(covariance: Array, length: int) -> list[Array]:
     m = len(covariance) // length
     return [covariance[a * m : (a + 1) * m, a * m : (a + 1) * m] for a in range(length)]
@@ -71,6 +76,10 @@ def orthogonal_projection(width: int, dim: int, rng: np.random.Generator) -> Arr
     if dim > width:
         raise InputError(f"an embedding of width {width} cannot be projected to {dim} dimensions")
     return np.linalg.qr(rng.standard_normal((width, dim)))[0]
+
+
+def project(table: Array, dim: int, rng: np.random.Generator) -> Array:
+    return table @ orthogonal_projection(table.shape[1], dim, rng)
 
 
 def _long_documents(documents: Iterable[Any], vocabulary: int, length: int) -> tuple[Array, Array]:

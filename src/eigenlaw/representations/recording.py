@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.extras import require_extra
+from eigenlaw.base.threads import one_blas_thread
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.spectra.spectrum import Spectrum
 
@@ -60,7 +61,8 @@ class Recording:
         if mask is not None:
             rows = _masked(name, rows, torch.as_tensor(mask, device=rows.device).bool())
         if rows.isfinite().all():
-            self.covariances[name].update(rows)
+            with one_blas_thread():  # torch has the cores
+                self.covariances[name].update(rows)
         else:
             self._skipped[name] += 1  # an overflow under mixed precision must not stop the caller's training
 

@@ -8,8 +8,6 @@ from typing import Any, Literal
 
 import torch
 
-from eigenlaw.base.threads import one_blas_thread
-
 
 @dataclass(frozen=True)
 class Tap:
@@ -24,11 +22,10 @@ def tapped(taps: Mapping[str, Tap], receive: Callable[[str, torch.Tensor], None]
     """Inside the block, every forward pass hands `receive` the name and the detached tensor of each tap."""
 
     def before(name: str, module: torch.nn.Module, args: Any, kwargs: Any) -> None:
-        after(name, module, args, [*args, *kwargs.values()])
+        receive(name, _first_tensor(name, [*args, *kwargs.values()]))
 
     def after(name: str, module: torch.nn.Module, args: Any, output: Any) -> None:
-        with one_blas_thread():  # torch has the cores
-            receive(name, _first_tensor(name, output))
+        receive(name, _first_tensor(name, output))
 
     with ExitStack() as hooks:
         for name, tap in taps.items():

@@ -10,7 +10,7 @@ from transformers import AutoConfig, AutoModel
 from transformers.utils import logging
 
 from eigenlaw.base.arrays import Array
-from eigenlaw.base.device import torch_device, uses_torch
+from eigenlaw.base.device import torch_device
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.threads import side_by_side
 from eigenlaw.representations.sequences import PAD, Frame
@@ -86,7 +86,7 @@ def stream_activations(
                 for array in (ids.clip(0), ids != PAD, keep.ravel().nonzero()[0])
             )
             model(input_ids=inputs, attention_mask=None if mask.all() else mask.long(), use_cache=False)
-            list(map(update, pending) if uses_torch() else side_by_side(update, pending))
+            list(side_by_side(update, pending))
             pending.clear()
     return {name: covariances[name] for name in taps}
 

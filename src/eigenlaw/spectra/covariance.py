@@ -6,7 +6,6 @@ from typing import Any, Literal
 import numpy as np
 
 from eigenlaw.base.arrays import Array, whole_number
-from eigenlaw.base.device import uses_torch
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory
 from eigenlaw.base.threads import side_by_side
@@ -142,7 +141,7 @@ class Covariance:
                 break
             block, self._waiting = np.concatenate([*self._waiting, piece]) if self._waiting else piece, []
             blocks += np.array_split(block, 1 if started else count)
-        parallel = 128 <= self.dim <= _GROUPS_UP_TO // 2 and not uses_torch()
+        parallel = 128 <= self.dim <= _GROUPS_UP_TO // 2
         for moments in side_by_side(self._moments, blocks) if parallel else map(self._moments, blocks):
             self._add(moments)
 

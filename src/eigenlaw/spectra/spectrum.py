@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from eigenlaw.base import storage
-from eigenlaw.base.arrays import Array, finite_array, whole_number
+from eigenlaw.base.arrays import Array, finite_array, leading_run, whole_number
 from eigenlaw.base.errors import InputError
 from eigenlaw.spectra.groups import Groups, PendingGroups
 
@@ -55,7 +55,7 @@ class Spectrum:
     @property
     def rank(self) -> int:
         """The number of eigenvalues that are not round-off: the last rank that can be fitted."""
-        return min(int(np.argmin(np.append(self.eigenvalues, 0) > 0)), self.n_samples or len(self))
+        return min(leading_run(self.eigenvalues > 0), self.n_samples or len(self))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the spectrum to exactly `path`, for `eigenlaw.load`."""

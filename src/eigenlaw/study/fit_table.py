@@ -54,10 +54,7 @@ class FitTable:
             except InputError as error:
                 raise InputError(f"{name}: {error}; change this figure's window in the config") from error
             for result in {result.method: result for result in fits}.values():
-                extra = {"headline": result.method == fits[0].method, "warnings": " | ".join(result.warnings)}
-                self._add(
-                    name, draw, spectrum, "alpha", result.method, result.ranks, result.alpha, result.interval, extra
-                )
+                self.add_fit(name, draw, spectrum, result, headline=result.method == fits[0].method)
             for octave in range(1, int(np.log2(spectrum.rank)) + 1 if draw == 0 else 0):
                 ranks = local_window(2**octave, spectrum.rank)
                 self._add(name, draw, spectrum, "local_slope", "ols", ranks, slope(spectrum.eigenvalues, ranks))
@@ -77,9 +74,9 @@ class FitTable:
             ):
                 self._add(name, draw, spectrum, quantity, "broken", result.ranks, value, interval, extra)
 
-    def add_fit(self, name: str, draw: int, spectrum: Spectrum, result: Fit) -> None:
-        """One more method's exponent, beside the headline one."""
-        extra = {"headline": False, "warnings": " | ".join(result.warnings)}
+    def add_fit(self, name: str, draw: int, spectrum: Spectrum, result: Fit, *, headline: bool = False) -> None:
+        """One method's exponent. The `headline` method is the one that figures show."""
+        extra = {"headline": headline, "warnings": " | ".join(result.warnings)}
         self._add(name, draw, spectrum, "alpha", result.method, result.ranks, result.alpha, result.interval, extra)
 
     def add_dimensions(self, name: str, spectrum: Spectrum) -> None:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
+MANIFEST = "MANIFEST.json"  # beside the Snakefile of an archive
 
 
 def workflow_root() -> Path:

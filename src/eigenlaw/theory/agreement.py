@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array
+from eigenlaw.base.arrays import Array, leading_run
 
 FACTOR = 1.25
 
@@ -16,4 +16,4 @@ def median_ratio(measured: Array, reference: Array) -> Array:
 def agreement_range(measured: Array, reference: Array) -> int:
     """The last rank up to which the median ratio stays in [0.8, 1.25]."""
     ratio = median_ratio(measured, reference)
-    return int(np.argmin(np.append((ratio >= 1 / FACTOR) & (ratio <= FACTOR), False)))
+    return leading_run((ratio >= 1 / FACTOR) & (ratio <= FACTOR))

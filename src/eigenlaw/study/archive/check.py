@@ -10,8 +10,7 @@ from typing import IO, Any
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.storage import require_known_version
 from eigenlaw.data.decoding import blamed_on, open_bytes
-
-MANIFEST = "MANIFEST.json"
+from eigenlaw.study.location import MANIFEST
 
 
 def members(path: Path) -> Iterator[tuple[PurePosixPath, IO[bytes] | None]]:

@@ -18,12 +18,11 @@ from eigenlaw import __version__
 from eigenlaw.base.atomic import atomic
 from eigenlaw.base.folders import visible_files
 from eigenlaw.base.storage import FORMAT_VERSION, read
-from eigenlaw.study.archive.check import MANIFEST
 from eigenlaw.study.engine.digests import Digests
 from eigenlaw.study.engine.job import Cost, Job, Output, Settings, Study, UserFile, leaves
 from eigenlaw.study.engine.receipts import read_receipt, receipt_path
 from eigenlaw.study.engine.user_files import archived_inputs
-from eigenlaw.study.location import PACKAGE, workflow_root
+from eigenlaw.study.location import MANIFEST, PACKAGE, workflow_root
 
 _FOLDER = "eigenlaw-study"
 _SOURCE = (

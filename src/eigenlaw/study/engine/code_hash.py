@@ -14,7 +14,8 @@ from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 
-PACKAGE = Path(__file__).parents[2]
+from eigenlaw.study.location import PACKAGE
+
 _EVERYTHING, _ALWAYS = "*", ""
 
 Name = tuple[str, str]  # a module, and a name in it

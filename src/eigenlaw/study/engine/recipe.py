@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from eigenlaw.base.atomic import write_text
-from eigenlaw.study.engine.code_hash import PACKAGE, code_hash
+from eigenlaw.study.engine.code_hash import code_hash
 from eigenlaw.study.engine.digests import Digests
 from eigenlaw.study.engine.job import Job, Output, Stream, UserFile, leaves
 from eigenlaw.study.engine.user_files import archived_inputs
+from eigenlaw.study.location import PACKAGE
 
 Recipe = dict[str, Any]
 

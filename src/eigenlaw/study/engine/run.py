@@ -17,10 +17,10 @@ from eigenlaw.spectra.groups import Groups
 from eigenlaw.spectra.moments import Moments
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.engine.call import call
-from eigenlaw.study.engine.code_hash import PACKAGE
 from eigenlaw.study.engine.digests import Digests
 from eigenlaw.study.engine.receipts import read_receipt, receipt_path
 from eigenlaw.study.engine.recipe import Recipe, fingerprint, recipe_code
+from eigenlaw.study.location import PACKAGE
 
 TYPES: dict[str, Any] = {"Spectrum": Spectrum, "Text": Text, "PackedMoments": Moments.unpack, "Groups": Groups}
 _PACKAGES = ("numpy", "scipy", "torch", "transformers", "tokenizers", "matplotlib")

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from eigenlaw.study.engine.job import UserFile
 from eigenlaw.study.limits import require
+from eigenlaw.study.location import MANIFEST
 
 
 def archived_inputs() -> dict[str, str]:
     with suppress(OSError, ValueError, KeyError):
-        return dict(json.loads(Path("MANIFEST.json").read_text(encoding="utf-8"))["user_files"])
+        return dict(json.loads(Path(MANIFEST).read_text(encoding="utf-8"))["user_files"])
     return {}
 
 

@@ -13,7 +13,7 @@ from eigenlaw.data.text import Text
 from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import GREY, INK, colour
 from eigenlaw.representations.attention import RandomAttention
-from eigenlaw.representations.contexts import block_coupling
+from eigenlaw.representations.contexts import block_coupling, by_lag
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.study import schema
 from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
@@ -81,10 +81,9 @@ def attend(
         covariance = Covariance(groups=1)
         for start in progress(range(0, len(runs), 32), order):
             covariance.update(head(runs[start : start + 32]))
-        coupling = block_coupling(covariance.matrix, length)
         result[order] = {
             "spectrum": covariance.spectrum(),
-            "coupling": np.array([np.diagonal(coupling, lag).mean() for lag in range(1, length)]),
+            "coupling": by_lag(block_coupling(covariance.matrix, length)),
         }
     return result
 

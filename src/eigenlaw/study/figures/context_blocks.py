@@ -8,14 +8,14 @@ from eigenlaw.base.arrays import Array
 from eigenlaw.data.zipf import ZipfSource
 from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import INK, colour
-from eigenlaw.representations.contexts import block_coupling
+from eigenlaw.representations.contexts import block_coupling, by_lag, project
 from eigenlaw.study import schema
 from eigenlaw.study.catalogue import About
 from eigenlaw.study.claims import Claim, at_least, at_most, within_factor
 from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.fit_table import Estimate, FitTable
 from eigenlaw.study.limits import require
-from eigenlaw.study.stages.contexts import context, project, real_contexts
+from eigenlaw.study.stages.contexts import context, real_contexts
 from eigenlaw.study.stages.embeddings import random_embedding
 from eigenlaw.study.stages.texts import subjects, zipf_source, zipf_text
 
@@ -62,10 +62,6 @@ def fit(fits: FitTable, results: Results, settings: Settings) -> None:
     """No exponent is fitted here."""
 
 
-def _by_lag(coupling: Array) -> Array:
-    return np.array([np.diagonal(coupling, lag).mean() for lag in range(1, len(coupling))])
-
-
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(6)
     floor = min(draws[0]["noise"] for draws in results["texts"].values()) / 2
@@ -75,17 +71,17 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     lags = np.arange(1, len(results["closed_form"]))
     panel = sheet.panel("By lag, random embedding", "lag", "relative size", log="y")
     for name, draws in results["texts"].items():
-        panel.draws(TITLES[name], lags, [_by_lag(each["coupling"]) for each in draws], colour(name))
-    exact = _by_lag(results["closed_form"])
+        panel.draws(TITLES[name], lags, [by_lag(each["coupling"]) for each in draws], colour(name))
+    exact = by_lag(results["closed_form"])
     panel.line("closed form", lags[exact > floor], exact[exact > floor], INK, ":")
     panel = sheet.panel("By lag, real text", "lag", "relative size")
     for name, draws in ({"random": results["texts"]["real"]} | results["trained"]).items():
-        profiles = np.array([_by_lag(each["coupling"]) for each in draws])
+        profiles = np.array([by_lag(each["coupling"]) for each in draws])
         panel.draws(f"{name}: {np.median(profiles[:, 0]):.3f} at lag 1", lags, profiles, colour(name))
 
 
 def _lag_one(draws: list[Results]) -> Estimate:
-    return Estimate.of(_by_lag(each["coupling"])[0] for each in draws)
+    return Estimate.of(by_lag(each["coupling"])[0] for each in draws)
 
 
 def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:

@@ -9,6 +9,7 @@ from eigenlaw.study import schema
 from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
 from eigenlaw.study.claims import Claim, within
 from eigenlaw.study.engine.job import Results, Settings, Study
+from eigenlaw.study.figures.mlp_depth import drift
 from eigenlaw.study.fit_table import Estimate, FitTable
 from eigenlaw.study.limits import require, require_window
 from eigenlaw.study.shared_panels import estimates
@@ -91,13 +92,13 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
 
 def _drifts(results: Results, fits: FitTable) -> dict[str, Estimate]:
     depth = results["layers"][-1]
-    return {name: fits.difference(f"{name} layer {depth}", f"{name} layer 0") for name in results["spectra"]}
+    return {name: drift(fits, name, depth) for name in results["spectra"]}
 
 
 def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
-    for name, drift in _drifts(results, fits).items():
+    for name, change in _drifts(results, fits).items():
         statement = f"{name} keeps the input's exponent to layer {results['layers'][-1]} (change in α)."
-        yield within(f"preserved.{name}", statement, drift, 0, criteria["exponent"])
+        yield within(f"preserved.{name}", statement, change, 0, criteria["exponent"])
 
 
 def answer(results: Results, fits: FitTable) -> Answer:

@@ -8,7 +8,8 @@ from eigenlaw.study import schema
 from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
 from eigenlaw.study.claims import Claim, within
 from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.figures.mlp_depth import drift, fit_layers, layer_alphas
+from eigenlaw.study.figures.mlp_depth import drift, layer_alphas
+from eigenlaw.study.figures.mlp_depth import fit as fit_sources
 from eigenlaw.study.fit_table import Estimate, FitTable
 from eigenlaw.study.limits import require_window
 from eigenlaw.study.shared_panels import estimates
@@ -51,9 +52,7 @@ def needs(study: Study, measure: Settings) -> Results:
 
 
 def fit(fits: FitTable, results: Results, settings: Settings) -> None:
-    for source, variants in results.items():
-        for activation, draws in variants.items():
-            fit_layers(fits, f"{source} {activation}", draws, settings["window"])
+    fit_sources(fits, results, settings)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:

@@ -12,6 +12,7 @@ from eigenlaw.data.white_rows import white_rows, whitened
 from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import BLUE, GREEN, GREY, colour
 from eigenlaw.representations.activations import as_function, as_polynomial
+from eigenlaw.representations.contexts import project
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study import schema
@@ -20,7 +21,6 @@ from eigenlaw.study.claims import Claim, within
 from eigenlaw.study.engine.job import Cost, Results, Settings, Study
 from eigenlaw.study.fit_table import Estimate, FitTable
 from eigenlaw.study.limits import require, require_window
-from eigenlaw.study.stages.contexts import project
 from eigenlaw.study.stages.embeddings import trained_embedding
 from eigenlaw.study.stages.features import gaussian_input
 from eigenlaw.study.stages.texts import subjects, tokens

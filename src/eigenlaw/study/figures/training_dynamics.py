@@ -143,12 +143,11 @@ def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Cla
 def answer(results: Results, fits: FitTable) -> Answer:
     run = results["runs"][0]
     steps = run["steps"]
-    first, last = (fits.estimate(f"final step {step}").value for step in (0, steps[-1]))
     alphas = [fits.estimate(f"final step {step}").value for step in steps]
     jump = int(np.abs(np.diff(alphas)).argmax())
     moves = "; ".join(f"{title.lower()}: α {changes(_change(results, fits, kind))}" for kind, title in KINDS.items())
     return Answer(
-        f"the final state's α goes from {first:.2f} to {last:.2f}",
+        f"the final state's α goes from {alphas[0]:.2f} to {alphas[-1]:.2f}",
         f"After {steps[-1]:,} steps the unigram model's loss is {run['unigram_loss']:.2f}, and the transformer gains "
         f"{_gain(results)} nats on it. From step 0 to the end, {moves}. The final state moves most between steps "
         f"{steps[jump]} and {steps[jump + 1]}, from {alphas[jump]:.2f} to {alphas[jump + 1]:.2f}. "

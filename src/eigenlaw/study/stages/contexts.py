@@ -10,7 +10,7 @@ from eigenlaw.representations.contexts import (
     block_coupling,
     context_covariance,
     diagonal_blocks,
-    orthogonal_projection,
+    project,
     window_count,
 )
 from eigenlaw.spectra.solve import eigenvalues, matrix_spectrum
@@ -52,10 +52,6 @@ def real_contexts(study: Study, subject: Subject | None, *, draws: int = 0, **op
     text = tokens(study, subject or subjects(study)[0])
     table = trained_embedding(study, subject) if subject else random_embedding(study, text)
     return [context(study, text, table, draw, **options) for draw in range(draws or study.config["contexts"]["draws"])]
-
-
-def project(table: Array, dim: int, rng: np.random.Generator) -> Array:
-    return table @ orthogonal_projection(table.shape[1], dim, rng)
 
 
 def context_spectrum(

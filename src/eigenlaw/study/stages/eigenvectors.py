@@ -8,11 +8,10 @@ import numpy as np
 from eigenlaw.base.arrays import Array
 from eigenlaw.data.text import Text
 from eigenlaw.representations.attention import rotary_matrix
-from eigenlaw.representations.contexts import block_coupling, context_covariance, orthogonal_projection
+from eigenlaw.representations.contexts import block_coupling, by_lag, context_covariance, orthogonal_projection, project
 from eigenlaw.representations.eigenvectors import block_similarity, subspace_overlaps, token_loadings
 from eigenlaw.spectra.solve import matrix_spectrum
 from eigenlaw.study.engine.job import Results, Settings
-from eigenlaw.study.stages.contexts import project
 from eigenlaw.study.stages.texts import folder_of
 
 
@@ -24,11 +23,10 @@ def rotated_contexts(text: Text, table: Array, length: int, dim: int, draws: int
         rotations = (np.eye(size), rotary_matrix(length, dim), orthogonal_projection(size, size, rng))
         for name, rotation in zip(result, rotations, strict=True):
             turned = rotation @ plain @ rotation.T
-            coupling = block_coupling(turned, length)
             result[name].append(
                 {
                     "spectrum": matrix_spectrum(turned),
-                    "coupling": np.array([np.diagonal(coupling, lag).mean() for lag in range(1, length)]),
+                    "coupling": by_lag(block_coupling(turned, length)),
                     "similarity": block_similarity(plain, turned, length),
                 }
             )
