@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import eigenlaw as el
-from eigenlaw.data.documents import read_documents
-from eigenlaw.data.files import file_blocks
-from eigenlaw.data.reading import Reading
+from eigenlaw.readers.documents import read_documents
+from eigenlaw.readers.files import file_blocks
+from eigenlaw.readers.reading import Reading
 
 ROWS = np.round(np.random.default_rng(1).normal(size=(30, 5)) * 900, 4)
 VALUES = [1250.5, 31.25, 7.0, 0.625, 0.05]

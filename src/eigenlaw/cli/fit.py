@@ -9,13 +9,13 @@ from eigenlaw.base.device import on_device
 from eigenlaw.base.errors import InputError
 from eigenlaw.cli.outputs import as_json, require_folder, staged, write_tables
 from eigenlaw.cli.summary import Summary
-from eigenlaw.data.containers import file_format
-from eigenlaw.data.decoding import blamed_on
-from eigenlaw.data.reading import Reading
 from eigenlaw.fits.slopes import local_slopes
 from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.single import draw_fit
 from eigenlaw.plots.style import BLUE, INK, RED, theme
+from eigenlaw.readers.containers import file_format
+from eigenlaw.readers.decoding import blamed_on
+from eigenlaw.readers.reading import Reading
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.spectra.files import read_spectrum
 

@@ -9,8 +9,8 @@ from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory
 from eigenlaw.base.progress import progress
 from eigenlaw.base.streams import stream
-from eigenlaw.data.documents import read_documents
 from eigenlaw.data.text import Text
+from eigenlaw.readers.documents import read_documents
 from eigenlaw.representations.contexts import context_covariance, project, window_count
 from eigenlaw.representations.hub import locate
 from eigenlaw.representations.sequences import Frame, batches_of, sample_sequences

@@ -1,1 +1,1 @@
-"""Inputs: Gaussian rows, Zipf text, real text, and users' files."""
+"""The study's inputs: Gaussian rows, Zipf text, the corpus and image patches."""

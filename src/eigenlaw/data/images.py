@@ -8,10 +8,10 @@ import numpy as np
 from eigenlaw.base.arrays import Array, finite_array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory
-from eigenlaw.data.array_rows import choose_arrays
-from eigenlaw.data.containers import damage_named, file_format, stored_arrays
-from eigenlaw.data.decoding import blamed_on
-from eigenlaw.data.reading import Reading
+from eigenlaw.readers.array_rows import choose_arrays
+from eigenlaw.readers.containers import damage_named, file_format, stored_arrays
+from eigenlaw.readers.decoding import blamed_on
+from eigenlaw.readers.reading import Reading
 
 
 def photographs() -> list[Array]:

@@ -10,11 +10,11 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
-from eigenlaw.data.columns import counts_rows
-from eigenlaw.data.containers import file_format
-from eigenlaw.data.decoding import blamed_on
-from eigenlaw.data.files import file_blocks
-from eigenlaw.data.reading import Blocks, Reading
+from eigenlaw.readers.columns import counts_rows
+from eigenlaw.readers.containers import file_format
+from eigenlaw.readers.decoding import blamed_on
+from eigenlaw.readers.files import file_blocks
+from eigenlaw.readers.reading import Blocks, Reading
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.spectra.given import from_covariance, from_eigenvalues, is_symmetric
 from eigenlaw.spectra.spectrum import Spectrum, load

@@ -6,7 +6,7 @@ from eigenlaw.base.arrays import Array
 from eigenlaw.base.device import ascending_eigenvalues
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory
-from eigenlaw.data.reading import Reading
+from eigenlaw.readers.reading import Reading
 from eigenlaw.spectra.spectrum import LARGEST_ROUND_OFF, Spectrum
 
 

@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.storage import require_known_version
-from eigenlaw.data.decoding import blamed_on, open_bytes
+from eigenlaw.readers.decoding import blamed_on, open_bytes
 from eigenlaw.study.location import MANIFEST
 
 

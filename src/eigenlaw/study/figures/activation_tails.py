@@ -13,9 +13,9 @@ from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
 from eigenlaw.study.claims import Claim, within
 from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.fit_table import Estimate, FitTable
+from eigenlaw.study.jobs.features import input_dim
+from eigenlaw.study.jobs.predictions import kernel_draws, measured
 from eigenlaw.study.limits import require
-from eigenlaw.study.stages.features import input_dim
-from eigenlaw.study.stages.predictions import kernel_draws, measured
 from eigenlaw.study.wording import span, spread
 
 ABOUT = About(

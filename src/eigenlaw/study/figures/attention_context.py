@@ -20,9 +20,9 @@ from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
 from eigenlaw.study.claims import Claim, within
 from eigenlaw.study.engine.job import Cost, Results, Settings, Study, threads_for
 from eigenlaw.study.fit_table import FitTable
+from eigenlaw.study.jobs.embeddings import random_embedding, trained_embedding
+from eigenlaw.study.jobs.texts import subjects, tokens
 from eigenlaw.study.limits import require_window
-from eigenlaw.study.stages.embeddings import random_embedding, trained_embedding
-from eigenlaw.study.stages.texts import subjects, tokens
 from eigenlaw.study.wording import changes, span, spread
 
 ABOUT = About(

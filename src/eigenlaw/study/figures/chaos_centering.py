@@ -16,7 +16,7 @@ from eigenlaw.study.catalogue import About
 from eigenlaw.study.claims import Claim, at_most
 from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.fit_table import FitTable
-from eigenlaw.study.stages.features import feature_weights, gaussian_input, input_dim
+from eigenlaw.study.jobs.features import feature_weights, gaussian_input, input_dim
 from eigenlaw.theory.chaos import wick_decomposition
 
 ABOUT = About(

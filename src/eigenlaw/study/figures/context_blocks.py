@@ -14,10 +14,10 @@ from eigenlaw.study.catalogue import About
 from eigenlaw.study.claims import Claim, at_least, at_most, within_factor
 from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.fit_table import Estimate, FitTable
+from eigenlaw.study.jobs.contexts import context, real_contexts
+from eigenlaw.study.jobs.embeddings import random_embedding
+from eigenlaw.study.jobs.texts import subjects, zipf_source, zipf_text
 from eigenlaw.study.limits import require
-from eigenlaw.study.stages.contexts import context, real_contexts
-from eigenlaw.study.stages.embeddings import random_embedding
-from eigenlaw.study.stages.texts import subjects, zipf_source, zipf_text
 
 ABOUT = About(
     title="Off-diagonal blocks measure dependence between tokens",

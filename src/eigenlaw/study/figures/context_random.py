@@ -12,10 +12,10 @@ from eigenlaw.study.catalogue import About
 from eigenlaw.study.claims import Claim, at_least, at_most, within
 from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.fit_table import Estimate, FitTable
+from eigenlaw.study.jobs.contexts import real_contexts
 from eigenlaw.study.limits import require, require_window
 from eigenlaw.study.shared_claims import largest_factor, lecture_exponent, two_regimes
 from eigenlaw.study.shared_panels import mark_crossover
-from eigenlaw.study.stages.contexts import real_contexts
 
 ABOUT = About(
     title="Context spectra start flat",

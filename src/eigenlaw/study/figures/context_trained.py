@@ -13,11 +13,11 @@ from eigenlaw.study.claims import Claim, at_least
 from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.figures.context_random import off_protocol
 from eigenlaw.study.fit_table import FitTable
+from eigenlaw.study.jobs.contexts import real_contexts
+from eigenlaw.study.jobs.texts import subjects
 from eigenlaw.study.limits import require, require_window
 from eigenlaw.study.shared_claims import largest_factor, lecture_exponent, two_regimes
 from eigenlaw.study.shared_panels import mark_crossover
-from eigenlaw.study.stages.contexts import real_contexts
-from eigenlaw.study.stages.texts import subjects
 
 ABOUT = About(
     title="Training moves the context spectrum",

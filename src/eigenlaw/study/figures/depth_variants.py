@@ -11,10 +11,10 @@ from eigenlaw.study.claims import Claim, within
 from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.figures.mlp_depth import drift
 from eigenlaw.study.fit_table import Estimate, FitTable
+from eigenlaw.study.jobs.features import gaussian_input
+from eigenlaw.study.jobs.mlps import mlp_layers
 from eigenlaw.study.limits import require, require_window
 from eigenlaw.study.shared_panels import estimates
-from eigenlaw.study.stages.features import gaussian_input
-from eigenlaw.study.stages.mlps import mlp_layers
 from eigenlaw.study.wording import span, spread
 
 ABOUT = About(

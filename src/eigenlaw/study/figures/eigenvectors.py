@@ -12,11 +12,11 @@ from eigenlaw.study.catalogue import About, Answer
 from eigenlaw.study.claims import Claim, at_least, at_most
 from eigenlaw.study.engine.job import Cost, Results, Settings, Study
 from eigenlaw.study.fit_table import Estimate, FitTable
-from eigenlaw.study.stages.eigenvectors import layer_overlaps, leading_tokens, rotated_contexts
-from eigenlaw.study.stages.embeddings import trained_embedding
-from eigenlaw.study.stages.texts import subjects, tokens
-from eigenlaw.study.stages.training import weights
-from eigenlaw.study.stages.transformers import site_spectra
+from eigenlaw.study.jobs.eigenvectors import layer_overlaps, leading_tokens, rotated_contexts
+from eigenlaw.study.jobs.embeddings import trained_embedding
+from eigenlaw.study.jobs.texts import subjects, tokens
+from eigenlaw.study.jobs.training import weights
+from eigenlaw.study.jobs.transformers import site_spectra
 from eigenlaw.study.wording import spread
 
 ABOUT = About(

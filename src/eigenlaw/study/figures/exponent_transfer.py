@@ -10,10 +10,10 @@ from eigenlaw.study.catalogue import About
 from eigenlaw.study.claims import Claim, within
 from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.fit_table import Estimate, FitTable
+from eigenlaw.study.jobs.features import input_dim
+from eigenlaw.study.jobs.predictions import kernel_draws, measured
 from eigenlaw.study.limits import require_window
 from eigenlaw.study.shared_panels import estimates
-from eigenlaw.study.stages.features import input_dim
-from eigenlaw.study.stages.predictions import kernel_draws, measured
 
 ABOUT = About(
     title="The input's exponent, fitted and recovered",

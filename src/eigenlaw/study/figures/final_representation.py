@@ -14,10 +14,10 @@ from eigenlaw.study.claims import Claim, at_least
 from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.figures.transformer_sites import site_window
 from eigenlaw.study.fit_table import FitTable
+from eigenlaw.study.jobs.texts import subjects
+from eigenlaw.study.jobs.transformers import site_spectra
 from eigenlaw.study.shared_claims import lecture_exponent
 from eigenlaw.study.shared_panels import estimates
-from eigenlaw.study.stages.texts import subjects
-from eigenlaw.study.stages.transformers import site_spectra
 
 ABOUT = About(
     title="The final representation is anisotropic",

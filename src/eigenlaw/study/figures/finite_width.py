@@ -13,8 +13,8 @@ from eigenlaw.study.catalogue import About, Answer
 from eigenlaw.study.claims import Claim, at_least, within
 from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.fit_table import FitTable
-from eigenlaw.study.stages.features import input_dim
-from eigenlaw.study.stages.predictions import kernel_draws, measured, references
+from eigenlaw.study.jobs.features import input_dim
+from eigenlaw.study.jobs.predictions import kernel_draws, measured, references
 from eigenlaw.theory.agreement import FACTOR, agreement_range, median_ratio
 
 ABOUT = About(

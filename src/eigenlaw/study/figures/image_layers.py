@@ -11,10 +11,10 @@ from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.figures.mlp_depth import drift, layer_alphas
 from eigenlaw.study.figures.mlp_depth import fit as fit_sources
 from eigenlaw.study.fit_table import Estimate, FitTable
+from eigenlaw.study.jobs.images import image_patches, patch_spectrum
+from eigenlaw.study.jobs.mlps import mlp_layers
 from eigenlaw.study.limits import require_window
 from eigenlaw.study.shared_panels import estimates
-from eigenlaw.study.stages.images import image_patches, patch_spectrum
-from eigenlaw.study.stages.mlps import mlp_layers
 from eigenlaw.study.wording import changes, spread
 
 ABOUT = About(

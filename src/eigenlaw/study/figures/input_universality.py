@@ -20,10 +20,10 @@ from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
 from eigenlaw.study.claims import Claim, within
 from eigenlaw.study.engine.job import Cost, Results, Settings, Study
 from eigenlaw.study.fit_table import Estimate, FitTable
+from eigenlaw.study.jobs.embeddings import trained_embedding
+from eigenlaw.study.jobs.features import gaussian_input
+from eigenlaw.study.jobs.texts import subjects, tokens
 from eigenlaw.study.limits import require, require_window
-from eigenlaw.study.stages.embeddings import trained_embedding
-from eigenlaw.study.stages.features import gaussian_input
-from eigenlaw.study.stages.texts import subjects, tokens
 from eigenlaw.study.wording import spread
 
 ABOUT = About(

@@ -10,12 +10,12 @@ from eigenlaw.study.catalogue import About
 from eigenlaw.study.claims import Claim, within
 from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.fit_table import Estimate, FitTable
+from eigenlaw.study.jobs.embeddings import random_embedding
+from eigenlaw.study.jobs.features import gaussian_input
+from eigenlaw.study.jobs.mlps import mlp_layers
+from eigenlaw.study.jobs.texts import zipf_text
 from eigenlaw.study.limits import require_window
 from eigenlaw.study.shared_panels import estimates
-from eigenlaw.study.stages.embeddings import random_embedding
-from eigenlaw.study.stages.features import gaussian_input
-from eigenlaw.study.stages.mlps import mlp_layers
-from eigenlaw.study.stages.texts import zipf_text
 
 ABOUT = About(
     title="Does the exponent survive depth?",

@@ -12,10 +12,10 @@ from eigenlaw.study.catalogue import About
 from eigenlaw.study.claims import Claim, at_most
 from eigenlaw.study.engine.job import Job, Results, Settings, Study
 from eigenlaw.study.fit_table import FitTable
+from eigenlaw.study.jobs.features import input_dim, kernels, sampled_kernels
 from eigenlaw.study.limits import require, require_window
 from eigenlaw.study.shared_claims import sampling_agrees
 from eigenlaw.study.shared_panels import sampled_points
-from eigenlaw.study.stages.features import input_dim, kernels, sampled_kernels
 from eigenlaw.theory.log_correction import theorem_curve
 
 ABOUT = About(

@@ -12,11 +12,11 @@ from eigenlaw.study.catalogue import About
 from eigenlaw.study.claims import Claim, at_least, at_most
 from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.fit_table import FitTable
-from eigenlaw.study.stages.contexts import real_contexts
-from eigenlaw.study.stages.embeddings import embedded, one_hot, trained_embedding
-from eigenlaw.study.stages.own import own_arrays
-from eigenlaw.study.stages.texts import subjects, tokens
-from eigenlaw.study.stages.transformers import site_spectra
+from eigenlaw.study.jobs.contexts import real_contexts
+from eigenlaw.study.jobs.embeddings import embedded, one_hot, trained_embedding
+from eigenlaw.study.jobs.own import own_arrays
+from eigenlaw.study.jobs.texts import subjects, tokens
+from eigenlaw.study.jobs.transformers import site_spectra
 
 ABOUT = About(
     title="Real spectra have regimes, and several effective dimensions",

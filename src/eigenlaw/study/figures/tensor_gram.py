@@ -17,7 +17,7 @@ from eigenlaw.study.catalogue import About
 from eigenlaw.study.claims import Claim, at_most
 from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.fit_table import FitTable
-from eigenlaw.study.stages.features import gaussian_input
+from eigenlaw.study.jobs.features import gaussian_input
 from eigenlaw.theory.chaos import second_chaos_features
 
 ABOUT = About(

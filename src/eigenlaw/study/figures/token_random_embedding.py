@@ -15,10 +15,10 @@ from eigenlaw.study.catalogue import About
 from eigenlaw.study.claims import Claim, at_most
 from eigenlaw.study.engine.job import Cost, Results, Settings, Study
 from eigenlaw.study.fit_table import FitTable
+from eigenlaw.study.jobs.embeddings import one_hot
+from eigenlaw.study.jobs.texts import subjects, tokens
 from eigenlaw.study.limits import require_window
 from eigenlaw.study.shared_claims import largest_factor
-from eigenlaw.study.stages.embeddings import one_hot
-from eigenlaw.study.stages.texts import subjects, tokens
 
 ABOUT = About(
     title="A wide random embedding sketches the token spectrum",

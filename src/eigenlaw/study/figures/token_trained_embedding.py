@@ -10,11 +10,11 @@ from eigenlaw.study.catalogue import About
 from eigenlaw.study.claims import Claim
 from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.fit_table import FitTable
+from eigenlaw.study.jobs.embeddings import embedded, one_hot, trained_embedding
+from eigenlaw.study.jobs.texts import subjects, tokens
 from eigenlaw.study.limits import require_window
 from eigenlaw.study.shared_claims import lecture_exponent, two_regimes
 from eigenlaw.study.shared_panels import mark_crossover
-from eigenlaw.study.stages.embeddings import embedded, one_hot, trained_embedding
-from eigenlaw.study.stages.texts import subjects, tokens
 
 ABOUT = About(
     title="Trained embeddings reshape the token spectrum",

@@ -13,10 +13,10 @@ from eigenlaw.study.catalogue import About
 from eigenlaw.study.claims import Claim, at_most, within
 from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.fit_table import FitTable
+from eigenlaw.study.jobs.embeddings import one_hot
+from eigenlaw.study.jobs.texts import subjects, tokens, zipf_source, zipf_text
 from eigenlaw.study.limits import require_window
 from eigenlaw.study.shared_claims import lecture_exponent
-from eigenlaw.study.stages.embeddings import one_hot
-from eigenlaw.study.stages.texts import subjects, tokens, zipf_source, zipf_text
 
 ABOUT = About(
     title="Token frequencies fix the token spectrum",

@@ -16,9 +16,9 @@ from eigenlaw.study.claims import Claim, at_most, within
 from eigenlaw.study.engine.job import Cost, Results, Settings, Study, threads_for
 from eigenlaw.study.figures.mlp_depth import fit_layers, layer_alphas
 from eigenlaw.study.fit_table import Estimate, FitTable
+from eigenlaw.study.jobs.features import gaussian_input
 from eigenlaw.study.limits import require_window
 from eigenlaw.study.shared_panels import estimates
-from eigenlaw.study.stages.features import gaussian_input
 from eigenlaw.study.wording import changes, span, spread
 
 ABOUT = About(

@@ -18,11 +18,11 @@ from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
 from eigenlaw.study.claims import Claim, at_least
 from eigenlaw.study.engine.job import Cost, Output, Results, Settings, Study
 from eigenlaw.study.fit_table import Estimate, FitTable
+from eigenlaw.study.jobs.contexts import context_spectrum
+from eigenlaw.study.jobs.texts import tokens
+from eigenlaw.study.jobs.training import small_subject, trained_model
 from eigenlaw.study.limits import require, require_window
 from eigenlaw.study.shared_panels import estimates
-from eigenlaw.study.stages.contexts import context_spectrum
-from eigenlaw.study.stages.texts import tokens
-from eigenlaw.study.stages.training import small_subject, trained_model
 from eigenlaw.study.wording import changes, spread
 
 ABOUT = About(

@@ -10,11 +10,11 @@ from eigenlaw.study.catalogue import About
 from eigenlaw.study.claims import Claim
 from eigenlaw.study.engine.job import Results, Settings, Study
 from eigenlaw.study.fit_table import FitTable
+from eigenlaw.study.jobs.texts import subjects
+from eigenlaw.study.jobs.transformers import site_spectra
 from eigenlaw.study.limits import require, require_window
 from eigenlaw.study.shared_claims import lecture_exponent
 from eigenlaw.study.shared_panels import estimates
-from eigenlaw.study.stages.texts import subjects
-from eigenlaw.study.stages.transformers import site_spectra
 
 ABOUT = About(
     title="Spectra inside a transformer",

@@ -14,7 +14,7 @@ from eigenlaw.study.catalogue import About
 from eigenlaw.study.claims import Claim, at_least, at_most
 from eigenlaw.study.engine.job import Cost, Results, Settings, Study
 from eigenlaw.study.fit_table import FitTable
-from eigenlaw.study.stages.predictions import kernel_draws, measured, references
+from eigenlaw.study.jobs.predictions import kernel_draws, measured, references
 from eigenlaw.theory.agreement import agreement_range
 from eigenlaw.theory.log_correction import theorem_curve
 

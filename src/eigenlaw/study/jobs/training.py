@@ -9,8 +9,8 @@ from eigenlaw.base.atomic import atomic
 from eigenlaw.base.storage import write_json
 from eigenlaw.data.text import Text
 from eigenlaw.study.engine.job import Cost, Job, Output, Settings, Study, UserFile, threads_for
+from eigenlaw.study.jobs.texts import Subject, corpus, model_files, subjects, tokenizer, tokens
 from eigenlaw.study.limits import require
-from eigenlaw.study.stages.texts import Subject, corpus, model_files, subjects, tokenizer, tokens
 
 
 def weights(study: Study, subject: Subject) -> Job | Output | UserFile:

@@ -7,9 +7,9 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array, first_non_finite
 from eigenlaw.base.errors import InputError
-from eigenlaw.data.columns import choose_columns
-from eigenlaw.data.containers import damage_named
-from eigenlaw.data.reading import Blocks, Reading
+from eigenlaw.readers.columns import choose_columns
+from eigenlaw.readers.containers import damage_named
+from eigenlaw.readers.reading import Blocks, Reading
 
 
 def parquet_blocks(path: Path, reading: Reading, notices: list[str]) -> Blocks:

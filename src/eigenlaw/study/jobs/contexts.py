@@ -16,9 +16,9 @@ from eigenlaw.representations.contexts import (
 from eigenlaw.spectra.solve import eigenvalues, matrix_spectrum
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.engine.job import Cost, Job, Stream, Study
+from eigenlaw.study.jobs.embeddings import random_embedding, trained_embedding
+from eigenlaw.study.jobs.texts import Subject, subjects, tokens
 from eigenlaw.study.limits import require
-from eigenlaw.study.stages.embeddings import random_embedding, trained_embedding
-from eigenlaw.study.stages.texts import Subject, subjects, tokens
 
 
 def projection_stream(study: Study, table: Job, dim: int, draw: int) -> Stream:

@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from eigenlaw.base.errors import InputError
-from eigenlaw.data.array_rows import array_blocks, feature_axis
-from eigenlaw.data.containers import file_format
-from eigenlaw.data.decoding import blamed_on
-from eigenlaw.data.parquet import parquet_blocks
-from eigenlaw.data.reading import Blocks, Reading
-from eigenlaw.data.text_tables import table_blocks
+from eigenlaw.readers.array_rows import array_blocks, feature_axis
+from eigenlaw.readers.containers import file_format
+from eigenlaw.readers.decoding import blamed_on
+from eigenlaw.readers.parquet import parquet_blocks
+from eigenlaw.readers.reading import Blocks, Reading
+from eigenlaw.readers.text_tables import table_blocks
 
 
 def file_blocks(path: Path, reading: Reading, notices: list[str]) -> Blocks:

@@ -12,7 +12,7 @@ from eigenlaw.representations.activations import as_polynomial
 from eigenlaw.representations.kernels import kernel_from_gram, preactivation_gram
 from eigenlaw.spectra.solve import eigenvalues
 from eigenlaw.study.engine.job import Cost, Job, Results, Study
-from eigenlaw.study.stages.features import input_dim
+from eigenlaw.study.jobs.features import input_dim
 
 
 def kernel_draws(

@@ -12,7 +12,7 @@ from eigenlaw.representations.contexts import block_coupling, by_lag, context_co
 from eigenlaw.representations.eigenvectors import block_similarity, subspace_overlaps, token_loadings
 from eigenlaw.spectra.solve import matrix_spectrum
 from eigenlaw.study.engine.job import Results, Settings
-from eigenlaw.study.stages.texts import folder_of
+from eigenlaw.study.jobs.texts import folder_of
 
 
 def rotated_contexts(text: Text, table: Array, length: int, dim: int, draws: int, rng: np.random.Generator) -> Results:

@@ -10,9 +10,9 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array, as_array, first_non_finite
 from eigenlaw.base.errors import InputError
-from eigenlaw.data.containers import Index, Stored, damage_named, file_format, stored_arrays
-from eigenlaw.data.decoding import blamed_on
-from eigenlaw.data.reading import BLOCK_ENTRIES, Blocks, Reading
+from eigenlaw.readers.containers import Index, Stored, damage_named, file_format, stored_arrays
+from eigenlaw.readers.decoding import blamed_on
+from eigenlaw.readers.reading import BLOCK_ENTRIES, Blocks, Reading
 
 _MASKS = ("attention_mask", "mask")
 

@@ -18,9 +18,9 @@ from eigenlaw.spectra.moments import Moments
 from eigenlaw.spectra.solve import leading_directions
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.engine.job import Cost, Job, Output, Settings, Study, threads_for
+from eigenlaw.study.jobs.texts import Subject, folder_of, tokens
+from eigenlaw.study.jobs.training import weights
 from eigenlaw.study.limits import require
-from eigenlaw.study.stages.texts import Subject, folder_of, tokens
-from eigenlaw.study.stages.training import weights
 
 _DIRECTIONS = 64
 

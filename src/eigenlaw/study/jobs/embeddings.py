@@ -10,8 +10,8 @@ from eigenlaw.data.text import Text
 from eigenlaw.representations.tokens import token_spectrum
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.engine.job import Cost, Job, Settings, Study
-from eigenlaw.study.stages.texts import Subject, folder_of, tokens
-from eigenlaw.study.stages.training import weights
+from eigenlaw.study.jobs.texts import Subject, folder_of, tokens
+from eigenlaw.study.jobs.training import weights
 
 
 def random_embedding(study: Study, text: Job) -> Job:

@@ -12,7 +12,7 @@ import numpy as np
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.folders import visible_files
-from eigenlaw.data.decoding import blamed_on, open_bytes, open_text
+from eigenlaw.readers.decoding import blamed_on, open_bytes, open_text
 
 Documents = list[str] | list[Array]
 

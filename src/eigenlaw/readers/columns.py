@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
-from eigenlaw.data.reading import Reading
+from eigenlaw.readers.reading import Reading
 
 _INDEX = re.compile(r"unnamed: \d+|__index_level_\d+__")
 _LABEL = re.compile(

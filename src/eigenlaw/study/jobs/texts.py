@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from eigenlaw.data.documents import Documents, read_documents
 from eigenlaw.data.sotu import addresses
 from eigenlaw.data.text import Text
 from eigenlaw.data.zipf import ZipfSource
+from eigenlaw.readers.documents import Documents, read_documents
 from eigenlaw.representations.hub import locate
 from eigenlaw.study.engine.job import Cost, Job, Settings, Study, UserFile
 from eigenlaw.study.engine.user_files import is_user_file, user_file

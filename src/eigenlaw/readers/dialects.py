@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from eigenlaw.base.errors import InputError
-from eigenlaw.data.columns import counts_rows
+from eigenlaw.readers.columns import counts_rows
 
 _GROUPING = " \u00a0\u202f'’"
 

@@ -16,8 +16,8 @@ from eigenlaw.base.arrays import as_array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.extras import require_extra
 from eigenlaw.base.memory import require_memory
-from eigenlaw.data.decoding import open_bytes
-from eigenlaw.data.npy import Npy
+from eigenlaw.readers.decoding import open_bytes
+from eigenlaw.readers.npy import Npy
 
 Index = tuple[slice, ...]
 

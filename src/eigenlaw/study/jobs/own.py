@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from eigenlaw.data.reading import Reading
+from eigenlaw.readers.reading import Reading
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.engine.job import Cost, Job, Settings, Study
 from eigenlaw.study.engine.user_files import is_user_file, user_file

@@ -10,10 +10,10 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
-from eigenlaw.data.columns import choose_columns
-from eigenlaw.data.decoding import open_text
-from eigenlaw.data.dialects import Dialect, detect_dialect, usual_width
-from eigenlaw.data.reading import Blocks, Reading
+from eigenlaw.readers.columns import choose_columns
+from eigenlaw.readers.decoding import open_text
+from eigenlaw.readers.dialects import Dialect, detect_dialect, usual_width
+from eigenlaw.readers.reading import Blocks, Reading
 
 _HEAD_LINES, _HEAD_CHARACTERS = 200, 2**19
 _BLOCK_CELLS = 2**20

@@ -1,0 +1,1 @@
+"""Users' arrays, tables and texts."""
