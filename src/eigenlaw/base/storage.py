@@ -3,8 +3,9 @@
 import dataclasses
 import json
 import os
+import pkgutil
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,14 @@ from eigenlaw.base.errors import InputError
 
 FORMAT_VERSION = 1
 
-Types = Mapping[str, Callable[..., Any]]
+# Every dataclass that may be stored, and what rebuilds it from its fields: it is imported when a file first needs it.
+# Released files hold these names, so none may change or go.
+TYPES = {
+    "Groups": "eigenlaw.spectra.groups:Groups",
+    "PackedMoments": "eigenlaw.spectra.moments:Moments.unpack",
+    "Spectrum": "eigenlaw.spectra.spectrum:Spectrum",
+    "Text": "eigenlaw.data.text:Text",
+}
 
 
 def write(path: str | os.PathLike[str], content: Any, recipe: Mapping[str, Any] | None = None) -> None:
@@ -31,8 +39,19 @@ def write_json(path: str | os.PathLike[str], content: Any, recipe: Mapping[str, 
     write_text(path, json.dumps(_header(content, recipe), indent=1, ensure_ascii=False) + "\n")
 
 
-def read(path: str | os.PathLike[str], types: Types) -> Any:
-    """The content of a file from `write` or `write_json`. `types` rebuilds dataclasses by name."""
+def read(path: str | os.PathLike[str]) -> Any:
+    """The content of a file from `write` or `write_json`."""
+    return read_fields(path, rebuilt=TYPES)
+
+
+def read_fields(path: str | os.PathLike[str], rebuilt: Collection[str] = ()) -> Any:
+    """The content, with each object as the dict of its fields unless its type is among those `rebuilt`."""
+
+    def builder(name: str) -> Callable[..., Any]:
+        if name not in TYPES:
+            raise InputError(f"{path} holds an object of the unknown type {name!r}; a newer eigenlaw may read it")
+        return pkgutil.resolve_name(TYPES[name]) if name in rebuilt else dict
+
     try:
         with Path(path).open("rb") as file:
             is_json = file.read(1) == b"{"
@@ -40,7 +59,7 @@ def read(path: str | os.PathLike[str], types: Types) -> Any:
             if is_json:
                 return _content(json.load(file), path)
             with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
-                return _decode(_content(json.loads(arrays["eigenlaw"].tobytes()), path), arrays, types)
+                return _decode(_content(json.loads(arrays["eigenlaw"].tobytes()), path), arrays, builder)
     except InputError:
         raise
     except OSError as error:
@@ -73,8 +92,11 @@ def _encode(node: Any, arrays: dict[str, Any]) -> Any:
     if hasattr(node, "stored"):  # an object that puts off work, or packs itself
         node = node.stored()
     if dataclasses.is_dataclass(node):
+        module, name = type(node).__module__, type(node).__name__
+        if not TYPES.get(name, "").startswith(f"{module}:"):
+            raise TypeError(f"{module}.{name} cannot be stored: it is not in eigenlaw.base.storage.TYPES")
         fields = {field.name: _encode(getattr(node, field.name), arrays) for field in dataclasses.fields(node)}
-        return {"type": type(node).__name__, "fields": fields}
+        return {"type": name, "fields": fields}
     if isinstance(node, Mapping):
         return {"fields": {key: _encode(value, arrays) for key, value in node.items()}}
     if isinstance(node, list | tuple):
@@ -82,12 +104,12 @@ def _encode(node: Any, arrays: dict[str, Any]) -> Any:
     return node.item() if isinstance(node, np.generic) else node
 
 
-def _decode(node: Any, arrays: Mapping[str, Any], types: Types) -> Any:
+def _decode(node: Any, arrays: Mapping[str, Any], builder: Callable[[str], Callable[..., Any]]) -> Any:
     if isinstance(node, list):
-        return [_decode(value, arrays, types) for value in node]
+        return [_decode(value, arrays, builder) for value in node]
     if not isinstance(node, dict):
         return node
     if "array" in node:
         return arrays[node["array"]]
-    fields = {key: _decode(value, arrays, types) for key, value in node["fields"].items()}
-    return types[node["type"]](**fields) if node.get("type") in types else fields
+    fields = {key: _decode(value, arrays, builder) for key, value in node["fields"].items()}
+    return builder(node["type"])(**fields) if "type" in node else fields

@@ -9,7 +9,7 @@ import numpy as np
 
 from eigenlaw.base.arrays import as_array
 from eigenlaw.base.errors import InputError
-from eigenlaw.data import array_rows
+from eigenlaw.readers import array_rows
 from eigenlaw.readers.reading import Reading
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.spectra.files import read_spectrum

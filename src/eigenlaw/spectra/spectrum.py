@@ -64,7 +64,7 @@ class Spectrum:
 
 def load(path: str | os.PathLike[str]) -> Any:
     """A saved `Spectrum`; or, for a result of the study, the dicts and lists that hold its spectra and arrays."""
-    return storage.read(path, {"Spectrum": Spectrum, "Groups": Groups})
+    return storage.read_fields(path, rebuilt=("Spectrum", "Groups"))  # the other types are internal
 
 
 def _without_round_off(descending: Array) -> Array:
