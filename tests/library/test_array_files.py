@@ -12,7 +12,7 @@ import torch
 from numpy.testing import assert_allclose
 
 import eigenlaw as el
-from eigenlaw.data import array_rows
+from eigenlaw.readers import array_rows
 
 ROWS = np.round(np.random.default_rng(1).normal(size=(60, 12)) * 8)  # exact in every dtype
 

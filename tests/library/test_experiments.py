@@ -4,8 +4,9 @@ import torch
 from numpy.testing import assert_allclose
 
 from eigenlaw.data.gaussian import power_law
-from eigenlaw.data.images import patches, read_images
+from eigenlaw.data.images import patches
 from eigenlaw.data.white_rows import white_rows, whitened
+from eigenlaw.readers.images import read_images
 from eigenlaw.representations import teacher, training
 from eigenlaw.representations.attention import RandomAttention, rotary_matrix
 from eigenlaw.representations.eigenvectors import block_similarity, subspace_overlaps, token_loadings

@@ -13,6 +13,7 @@ import numpy as np
 
 from eigenlaw.base.atomic import atomic, write_text
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.notes import Note
 
 FORMAT_VERSION = 1
 
@@ -29,7 +30,8 @@ TYPES = {
 def write(path: str | os.PathLike[str], content: Any, recipe: Mapping[str, Any] | None = None) -> None:
     """Stores `content` as an `.npz` container, with the `recipe` that made it."""
     arrays: dict[str, Any] = {}
-    header = json.dumps(_header(_encode(content, arrays), recipe)).encode()
+    codes: dict[str, str] = {}  # beside the content, where a reader that knows no codes does not look
+    header = json.dumps(_header(_encode(content, arrays, codes), recipe) | {"codes": codes}).encode()
     with atomic(path) as scratch, scratch.open("wb") as file:
         np.savez(file, allow_pickle=False, eigenlaw=np.frombuffer(header, np.uint8), **arrays)
 
@@ -59,7 +61,8 @@ def read_fields(path: str | os.PathLike[str], rebuilt: Collection[str] = ()) -> 
             if is_json:
                 return _content(json.load(file), path)
             with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
-                return _decode(_content(json.loads(arrays["eigenlaw"].tobytes()), path), arrays, builder)
+                header = json.loads(arrays["eigenlaw"].tobytes())
+                return _decode(_content(header, path), arrays, dict(header.get("codes", {})), builder)
     except InputError:
         raise
     except OSError as error:
@@ -84,7 +87,9 @@ def _content(header: Mapping[str, Any], path: str | os.PathLike[str]) -> Any:
     return header["content"]
 
 
-def _encode(node: Any, arrays: dict[str, Any]) -> Any:
+def _encode(node: Any, arrays: dict[str, Any], codes: dict[str, str]) -> Any:
+    if isinstance(node, Note):
+        codes[node] = node.code
     if isinstance(node, np.ndarray):
         key = f"array_{len(arrays)}"
         arrays[key] = node
@@ -95,21 +100,25 @@ def _encode(node: Any, arrays: dict[str, Any]) -> Any:
         module, name = type(node).__module__, type(node).__name__
         if not TYPES.get(name, "").startswith(f"{module}:"):
             raise TypeError(f"{module}.{name} cannot be stored: it is not in eigenlaw.base.storage.TYPES")
-        fields = {field.name: _encode(getattr(node, field.name), arrays) for field in dataclasses.fields(node)}
+        fields = {field.name: _encode(getattr(node, field.name), arrays, codes) for field in dataclasses.fields(node)}
         return {"type": name, "fields": fields}
     if isinstance(node, Mapping):
-        return {"fields": {key: _encode(value, arrays) for key, value in node.items()}}
+        return {"fields": {key: _encode(value, arrays, codes) for key, value in node.items()}}
     if isinstance(node, list | tuple):
-        return [_encode(value, arrays) for value in node]
+        return [_encode(value, arrays, codes) for value in node]
     return node.item() if isinstance(node, np.generic) else node
 
 
-def _decode(node: Any, arrays: Mapping[str, Any], builder: Callable[[str], Callable[..., Any]]) -> Any:
+def _decode(
+    node: Any, arrays: Mapping[str, Any], codes: Mapping[str, str], builder: Callable[[str], Callable[..., Any]]
+) -> Any:
+    if isinstance(node, str) and node in codes:
+        return Note(codes[node], node)
     if isinstance(node, list):
-        return [_decode(value, arrays, builder) for value in node]
+        return [_decode(value, arrays, codes, builder) for value in node]
     if not isinstance(node, dict):
         return node
     if "array" in node:
         return arrays[node["array"]]
-    fields = {key: _decode(value, arrays, builder) for key, value in node["fields"].items()}
+    fields = {key: _decode(value, arrays, codes, builder) for key, value in node["fields"].items()}
     return builder(node["type"])(**fields) if "type" in node else fields

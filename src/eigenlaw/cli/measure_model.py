@@ -7,6 +7,7 @@ from typing import Any
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory
+from eigenlaw.base.notes import Note
 from eigenlaw.base.progress import progress
 from eigenlaw.base.streams import stream
 from eigenlaw.data.text import Text
@@ -28,7 +29,7 @@ class Measurement:
     commit: str | None
     tokens: int
     length: int
-    notices: list[str]
+    notices: list[Note]
     spectra: dict[str, dict[str, Spectrum]] = field(default_factory=dict)
 
 
@@ -48,7 +49,9 @@ def measure(options: Namespace) -> Measurement:
     length = options.length or min(_LENGTH, getattr(model.config, "max_position_embeddings", None) or _LENGTH)
     sequences = sample_sequences(text, options.tokens, length - len(frame), stream(options.seed, "sequences"))
     if len(text.tokens) < options.tokens:
-        notices.append(f"the text has only {len(text.tokens):,} tokens, and the model read all of them")
+        notices.append(
+            Note("short_text", f"the text has only {len(text.tokens):,} tokens, and the model read all of them")
+        )
     result = Measurement(commit, len(text.tokens), length, notices)
     result.spectra["trained"] = {"one_hot": token_spectrum(text.counts)}
     for state in ("trained", "untrained")[: 1 + options.untrained]:
@@ -61,7 +64,7 @@ def measure(options: Namespace) -> Measurement:
     return result
 
 
-def _embedding_spectra(model: Any, text: Text, options: Namespace, notices: list[str]) -> dict[str, Spectrum]:
+def _embedding_spectra(model: Any, text: Text, options: Namespace, notices: list[Note]) -> dict[str, Spectrum]:
     """Exact for the whole text."""
     from eigenlaw.representations.transformer import embedding_rows
 
@@ -71,7 +74,9 @@ def _embedding_spectra(model: Any, text: Text, options: Namespace, notices: list
     windows = window_count(text.lengths, length)
     if windows < 10 * length * dim:
         consequence = "there is no context spectrum" if windows < 20 else "the context spectrum is mostly noise"
-        notices.append(f"the documents hold only {windows:,} windows of {length} tokens, so {consequence}")
+        notices.append(
+            Note("few_windows", f"the documents hold only {windows:,} windows of {length} tokens, so {consequence}")
+        )
     if windows >= 20:
         projected = project(table, dim, stream(options.seed, "projection"))
         spectra["context"] = matrix_spectrum(context_covariance(text.documents, projected, length))

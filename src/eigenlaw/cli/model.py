@@ -8,11 +8,12 @@ from collections.abc import Mapping
 from eigenlaw.base.device import on_device
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.extras import require_extra
+from eigenlaw.base.notes import Note
 from eigenlaw.base.progress import progress
 from eigenlaw.cli.measure_model import measure
 from eigenlaw.cli.model_report import write_page
 from eigenlaw.cli.outputs import as_json, require_folder, staged, write_tables
-from eigenlaw.cli.summary import Summary
+from eigenlaw.cli.summary import Summary, warnings_json
 from eigenlaw.spectra.spectrum import Spectrum
 
 
@@ -38,7 +39,7 @@ def run(options: Namespace) -> None:
         **{key: getattr(options, key) for key in ("skip_positions", "context_length", "projection", "seed")},
         "spectra": {name: summary.as_json() for name, summary in states["trained"].items()},
         "untrained": {name: summary.as_json() for name, summary in states.get("untrained", {}).items()} or None,
-        "warnings": warnings,
+        **warnings_json(warnings),
     }
     if options.out:
         with staged(options.out) as folder:
@@ -71,13 +72,13 @@ def _summarise(name: str, spectrum: Spectrum, options: Namespace) -> Summary:
         raise InputError(f"the spectrum {name!r}: {error}; give more text, or another --ranks") from error
 
 
-def _grouped_warnings(rows: Mapping[str, Summary]) -> list[str]:
+def _grouped_warnings(rows: Mapping[str, Summary]) -> list[Note]:
     """One line for each kind of warning, with the numbers of its first spectrum."""
     kinds = defaultdict(list)
     for name, summary in rows.items():
         for warning in summary.warnings:
             kinds[re.sub(r"\d[\d,.]*", "", warning)].append((name, warning))
     return [
-        f"{name}: {warning}" + f" (likewise in {len(rest)} more)" * bool(rest)
+        Note(warning.code, f"{name}: {warning}" + f" (likewise in {len(rest)} more)" * bool(rest))
         for (name, warning), *rest in kinds.values()
     ]

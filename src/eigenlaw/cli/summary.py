@@ -4,10 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from eigenlaw.base.notes import Note
 from eigenlaw.fits.crossover import LEAST_RANKS, Crossover, crossover
 from eigenlaw.fits.dimensions import Dimensions, effective_dimensions
 from eigenlaw.fits.exponent import Fit, fit
 from eigenlaw.spectra.spectrum import Spectrum
+
+
+def warnings_json(warnings: Sequence[Note]) -> dict[str, list[str]]:
+    return {"warnings": list(warnings), "warning_codes": [warning.code for warning in warnings]}
 
 
 @dataclass(frozen=True)
@@ -30,8 +35,8 @@ class Summary:
         return cls(spectrum, result, test, effective_dimensions(spectrum))
 
     @property
-    def warnings(self) -> list[str]:
-        untested = [f"a crossover test needs {LEAST_RANKS} eigenvalues, so none was made"]
+    def warnings(self) -> list[Note]:
+        untested = [Note("crossover_untested", f"a crossover test needs {LEAST_RANKS} eigenvalues, so none was made")]
         return list(dict.fromkeys([*self.fit.warnings, *(self.crossover.warnings if self.crossover else untested)]))
 
     @property
@@ -54,9 +59,9 @@ class Summary:
             **{key: getattr(self.fit, key) for key in ("alpha", "interval", "ranks", "method")},
             **{key: getattr(self.spectrum, key) for key in ("n_samples", "dim", "rank")},
             "other_windows": [{"ranks": ranks, "alpha": alpha} for ranks, alpha in self.fit.other_windows.items()],
-            "crossover": self.crossover and asdict(self.crossover),
+            "crossover": self.crossover and asdict(self.crossover) | warnings_json(self.crossover.warnings),
             "effective_dimensions": asdict(self.dimensions),
-            "warnings": self.warnings,
+            **warnings_json(self.warnings),
         }
 
     def lines(self) -> Iterator[tuple[str, str]]:

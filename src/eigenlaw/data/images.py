@@ -1,17 +1,11 @@
 """Patches of natural images."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array, finite_array
+from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
-from eigenlaw.base.memory import require_memory
-from eigenlaw.readers.array_rows import choose_arrays
-from eigenlaw.readers.containers import damage_named, file_format, stored_arrays
-from eigenlaw.readers.decoding import blamed_on
-from eigenlaw.readers.reading import Reading
 
 
 def photographs() -> list[Array]:
@@ -19,22 +13,6 @@ def photographs() -> list[Array]:
     from skimage import data
 
     return [data.astronaut(), data.chelsea(), data.coffee(), data.rocket()]
-
-
-def read_images(path: Path, most: int, rng: np.random.Generator) -> list[Array]:
-    """At most `most` images (H, W, C), drawn from an array (N, H, W), (N, H, W, C) or (N, C, H, W)."""
-    with blamed_on(path):
-        if (format := file_format(path)) in ("table", "parquet", "saved"):
-            raise InputError("images must be an array; save them with numpy.save")
-        with stored_arrays(path, format) as arrays, damage_named():
-            stored = arrays[choose_arrays(arrays, Reading(), [])[0]]
-            if len(stored.shape) not in (3, 4):
-                raise InputError(f"images have shape (N, H, W), (N, H, W, C) or (N, C, H, W), not {stored.shape}")
-            chosen, rest = np.sort(rng.permutation(stored.shape[0])[:most]), (slice(None),) * (len(stored.shape) - 1)
-            require_memory(8.0 * len(chosen) * np.prod(stored.shape[1:]), "holding the images", "give fewer of them")
-            images = [finite_array(stored.take((slice(i, i + 1), *rest))[0], f"image {i}", len(rest)) for i in chosen]
-    channels_first = len(stored.shape) == 4 and stored.shape[1] < stored.shape[3]
-    return [np.moveaxis(image, 0, -1) if channels_first else np.atleast_3d(image) for image in images]
 
 
 def patches(images: Sequence[Array], side: int, count: int, rng: np.random.Generator) -> Array:

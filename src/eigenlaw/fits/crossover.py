@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from eigenlaw.base.arrays import Array
+from eigenlaw.base.notes import Note, as_notes
 from eigenlaw.fits.breaks import Broken, one_break, smooth_bends, two_breaks
 from eigenlaw.fits.inversion import invert
 from eigenlaw.fits.shapes import Evidence, Shape
@@ -39,7 +40,7 @@ class Crossover:
     alpha_head: float
     alpha_tail: float
     ranks: Window
-    warnings: tuple[str, ...]
+    warnings: tuple[Note, ...]
     verdict: Verdict = "one regime"
     p_value: float = 1.0
     breaks: tuple[int, ...] = ()
@@ -53,7 +54,7 @@ def crossover(spectrum: Spectrum, *, ranks: Sequence[int] | None = None) -> Cros
     By default the window runs from below any leading outliers to half the rank, and no further than n/4.
     """
     spectrum = as_spectrum(spectrum)
-    warnings = [*spectrum.notes]
+    warnings = list(as_notes(spectrum.notes))
     if ranks is None and spectrum.rank >= LEAST_RANKS:
         last = max(2 * LEAST_RANKS, min(spectrum.rank // 2, (spectrum.n_samples or 2 * spectrum.rank) // 4))
         last = min(last, spectrum.rank)
@@ -61,7 +62,10 @@ def crossover(spectrum: Spectrum, *, ranks: Sequence[int] | None = None) -> Cros
         ranks = (outliers + 1, last)
         if outliers:
             warnings.append(
-                f"the top {outliers} of the eigenvalues stand apart, and the crossover test leaves them out"
+                Note(
+                    "outliers_left_out",
+                    f"the top {outliers} of the eigenvalues stand apart, and the crossover test leaves them out",
+                )
             )
     window = choose_window(spectrum, ranks, least=LEAST_RANKS)
     if white_noise_bound(spectrum, max(10, window[0] - 1)) is not None:
@@ -92,30 +96,34 @@ def crossover(spectrum: Spectrum, *, ranks: Sequence[int] | None = None) -> Cros
     )
 
 
-def _choose(evidence: Evidence, line: Broken, one: Broken) -> tuple[Verdict, Broken, str]:
+def _choose(evidence: Evidence, line: Broken, one: Broken) -> tuple[Verdict, Broken, Note | None]:
     """The verdict, the broken law that describes it, and a remark."""
     if max(map(abs, one.alphas)) < 0.03:
-        return "no power law", line, "no power law: the spectrum is flat"
+        return "no power law", line, Note("flat", "no power law: the spectrum is flat")
     two, bends = two_breaks(evidence, one), smooth_bends(evidence, 1)
     name = min(bends, key=lambda name: bends[name].deviance)
     best = min([one.shape, bends[name], *([two.shape] if two else [])], key=lambda shape: shape.deviance)
     exponential = evidence.fit(evidence.binned(np.arange(evidence.first, evidence.last + 1.0) / evidence.last))
     if exponential.deviance < min(best.deviance + 10, line.shape.deviance - 10):
-        return "no power law", one, "no power law: the eigenvalues fall exponentially"
+        return "no power law", one, Note("exponential", "no power law: the eigenvalues fall exponentially")
     if evidence.amplitude(best) > _ROUGHEST:
-        return "no power law", line, "no power law: the spectrum has steps that no broken or bent line follows"
+        remark = Note("steps", "no power law: the spectrum has steps that no broken or bent line follows")
+        return "no power law", line, remark
     if two is not None and _is_real(two) and line.shape.deviance - two.shape.deviance > 20:
         rivals = bends | smooth_bends(evidence, 2)
         rival = min(rivals, key=lambda name: rivals[name].deviance + 3 * _MARGIN * (name not in bends))
         if _beats(two, rivals[rival], 3 * _MARGIN):
-            return "three regimes", two, ""
+            return "three regimes", two, None
         if not _beats(one, rivals[rival], 0):
-            return "smooth bend", one, f"a smooth bend ({rival}) fits as well as any break"
+            return "smooth bend", one, Note("smooth_bend", f"a smooth bend ({rival}) fits as well as any break")
     if not _is_real(one):
-        return "one regime", line, ""
+        return "one regime", line, None
     if not _beats(one, bends[name], _MARGIN):
-        return "smooth bend", one, f"a smooth bend ({name}) fits as well as a break at rank {one.ranks[0]}"
-    return "two regimes", one, "the tail is flat: a noise floor, not a power law" if abs(one.alphas[-1]) < 0.05 else ""
+        remark = Note("smooth_bend", f"a smooth bend ({name}) fits as well as a break at rank {one.ranks[0]}")
+        return "smooth bend", one, remark
+    if abs(one.alphas[-1]) < 0.05:
+        return "two regimes", one, Note("noise_floor", "the tail is flat: a noise floor, not a power law")
+    return "two regimes", one, None
 
 
 def _is_real(law: Broken) -> bool:

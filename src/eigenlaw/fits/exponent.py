@@ -7,6 +7,7 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array, whole_number
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.notes import Note, as_notes
 from eigenlaw.fits.inversion import invert
 from eigenlaw.fits.slopes import slope, slope_weights
 from eigenlaw.fits.white import WHITE, white_noise_bound
@@ -28,7 +29,7 @@ class Fit:
     interval: tuple[float, float] | None
     ranks: Window
     method: str
-    warnings: tuple[str, ...]
+    warnings: tuple[Note, ...]
     other_windows: Mapping[Window, float] = field(default_factory=dict)
     degree: int = 1
 
@@ -47,7 +48,7 @@ def fit(spectrum: Spectrum, *, ranks: Sequence[int] | None = None, method: str |
     if method == "corrected" and spectrum.n_samples is None:
         raise InputError("the corrected fit needs the number of samples; an exact spectrum takes 'ols' or 'weighted'")
     window = choose_window(spectrum, ranks, least=3)
-    others, warnings = nearby_windows(window, spectrum.rank), [*spectrum.notes]
+    others, warnings = nearby_windows(window, spectrum.rank), list(as_notes(spectrum.notes))
     weights = {each: slope_weights(each, method == "weighted", degree) for each in [window, *others]}
     white, interval, values = white_noise_bound(spectrum, window[0] - 1), None, spectrum.eigenvalues
     if white is not None:
@@ -55,7 +56,12 @@ def fit(spectrum: Spectrum, *, ranks: Sequence[int] | None = None, method: str |
     if method != "corrected":
         alphas = {each: float(c @ log_points(values / values[0], each)[1]) for each, c in weights.items()}
         if spectrum.n_samples is not None and spectrum.n_samples < 10 * max(spectrum.dim or 0, 10 * window[1]):
-            warnings.append(f"sampling bends the spectrum of {spectrum.n_samples:,} rows; 'corrected' allows for that")
+            warnings.append(
+                Note(
+                    "uncorrected",
+                    f"sampling bends the spectrum of {spectrum.n_samples:,} rows; 'corrected' allows for that",
+                )
+            )
     elif white is not None:
         alphas, interval, values = dict.fromkeys(weights, 0.0), (0.0, white), np.ones(len(values))
     else:
@@ -65,22 +71,30 @@ def fit(spectrum: Spectrum, *, ranks: Sequence[int] | None = None, method: str |
         interval, values = (alpha - half, alpha + half), np.exp(inversion.log_population)
         warnings += inversion.warnings
         if window[1] > inversion.effective_rows / 2:
-            warnings.append(f"rank {window[1]} is past half the effective number of rows: α leans on extrapolation")
+            warnings.append(
+                Note(
+                    "window_past_rows",
+                    f"rank {window[1]} is past half the effective number of rows: α leans on extrapolation",
+                )
+            )
     if white is None:
         warnings += _shape_warnings(values, window, degree)
     return Fit(alphas.pop(window), interval, window, method, tuple(warnings), alphas, degree)
 
 
-def _shape_warnings(values: Array, window: Window, degree: int) -> Iterator[str]:
+def _shape_warnings(values: Array, window: Window, degree: int) -> Iterator[Note]:
     first, last = window
     if last - first < 7:
-        yield f"the window holds only {last - first + 1} eigenvalues"
+        yield Note("short_window", f"the window holds only {last - first + 1} eigenvalues")
     elif values[first - 1] <= values[last - 1] * (last / first) ** 0.02:
-        yield "no power law: the spectrum is flat over this window"
+        yield Note("flat", "no power law: the spectrum is flat over this window")
     elif degree == 1:
         middle = min(max(round((first * last) ** 0.5), first + 2), last - 2)
         head, tail = slope(values, (first, middle)), slope(values, (middle, last))
         if abs(tail - head) > max(0.3, 0.25 * max(head, tail)):
-            yield f"not one power law: α is {head:.2f} over ranks {first}–{middle} and {tail:.2f} over {middle}–{last}"
+            yield Note(
+                "not_one_power_law",
+                f"not one power law: α is {head:.2f} over ranks {first}–{middle} and {tail:.2f} over {middle}–{last}",
+            )
     if degree > 1 and np.log1p(first) < degree - 1:
-        yield f"the law of degree {degree} still rises at rank {first}; start the window later"
+        yield Note("law_still_rises", f"the law of degree {degree} still rises at rank {first}; start the window later")

@@ -8,6 +8,7 @@ from scipy.interpolate import CubicSpline
 
 from eigenlaw.base.arrays import Array, whole_number
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.notes import Note, as_notes
 from eigenlaw.data.gaussian import power_law
 from eigenlaw.fits.exponent import Fit
 from eigenlaw.fits.window import as_spectrum, choose_window, log_points
@@ -48,13 +49,18 @@ def recover_exponent(
     nodes = list(range(max(0, best - 1), min(len(_ALPHAS), best + 2)))
     alphas = np.linspace(_ALPHAS[nodes[0]], _ALPHAS[nodes[-1]], 801)
     errors = np.sqrt(np.mean(CubicSpline(_ALPHAS[nodes], [residuals[node] for node in nodes])(alphas) ** 2, axis=1))
-    alpha, warnings = float(alphas[np.argmin(errors)]), list(spectrum.notes)
+    alpha, warnings = float(alphas[np.argmin(errors)]), list(as_notes(spectrum.notes))
     if not _ALPHAS[0] < alpha < _ALPHAS[-1]:
-        warnings.append(f"the fit ended on its bound, α = {alpha:g}")
+        warnings.append(Note("alpha_at_bound", f"the fit ended on its bound, α = {alpha:g}"))
     if errors.min() > 0.05:
-        warnings.append(f"the best prediction still misses by {errors.min():.0%}; check the activation and input_dim")
+        warnings.append(
+            Note(
+                "poor_prediction",
+                f"the best prediction still misses by {errors.min():.0%}; check the activation and input_dim",
+            )
+        )
     if spectrum.n_samples is not None:
-        warnings.append("this spectrum was sampled over inputs, and is treated as exact")
+        warnings.append(Note("sampling_ignored", "this spectrum was sampled over inputs, and is treated as exact"))
     return Fit(alpha, None, window, "finite width", tuple(warnings))
 
 

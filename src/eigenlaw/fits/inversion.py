@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.bins import hat_basis
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.notes import Note
 from eigenlaw.fits.matching import Match
 from eigenlaw.fits.population import PopulationModel, RowModel, continued
 from eigenlaw.fits.probes import Probes, parts
@@ -18,9 +19,10 @@ from eigenlaw.fits.window import Window
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.theory.marchenko_pastur import EQUAL_ROWS, NoSolution
 
-_ASSUMPTION = (
+_ASSUMPTION = Note(
+    "rows_assumed_gaussian",
     "only eigenvalues were given, so the correction assumes independent, near-Gaussian rows; heavy tails or dependence "
-    "would bias it"
+    "would bias it",
 )
 _MISFIT = 2.0
 _MOST_INFLATION = 32.0
@@ -38,7 +40,7 @@ class Inversion:
     inflation: float
     left_out: Array | None
     shares: Array | None
-    warnings: tuple[str, ...]
+    warnings: tuple[Note, ...]
 
     @property
     def log_population(self) -> Array:
@@ -93,7 +95,12 @@ def _invert(spectrum: Spectrum) -> Inversion:
     if groups is None:
         warnings.append(_ASSUMPTION)
     elif min(np.count_nonzero(each[: len(sample)] > 1e-9 * each[0]) for each in groups.alone) < 3:
-        warnings.append("some groups of rows are almost constant, so the rows could not be checked; shuffle them")
+        warnings.append(
+            Note(
+                "rows_unchecked",
+                "some groups of rows are almost constant, so the rows could not be checked; shuffle them",
+            )
+        )
     else:
         samples = [each[: len(sample)] / scale for each in groups.alone]
         alone = Probes(samples, [_distinct_rows(*pair, dim) for pair in zip(samples, groups.sizes, strict=True)], 0.35)
@@ -109,20 +116,28 @@ def _invert(spectrum: Spectrum) -> Inversion:
     inflation = max(inflation, match.misfit if left_out is None else min(match.misfit, _MOST_INFLATION))
     if left_out is None and match.misfit > _MISFIT:
         warnings.append(
-            f"a sample of {spectrum.n_samples:,} independent Gaussian rows would hardly have this spectrum; check "
-            "n_samples and dim, and treat the correction as rough"
+            Note(
+                "unlikely_sample",
+                f"a sample of {spectrum.n_samples:,} independent Gaussian rows would hardly have this spectrum; check "
+                "n_samples and dim, and treat the correction as rough",
+            )
         )
     if left_out is not None and (match.misfit > 2 * _MISFIT or dof < dim):
         reason = "fewer rows than features" if dof < dim else "rows that no weighting describes well"
-        warnings.append(f"with {reason}, the correction is rough and may be no better than a plain fit")
+        warnings.append(
+            Note("rough_correction", f"with {reason}, the correction is rough and may be no better than a plain fit")
+        )
     if not (match.converged and final.converged):
-        warnings.append("the correction for sample size did not converge; do not rely on α or its interval")
+        warnings.append(
+            Note("not_converged", "the correction for sample size did not converge; do not rely on α or its interval")
+        )
     result = Inversion(match, final.heights, np.log(sample), inflation, left_out, shares, tuple(warnings))
     if left_out is None:
         return result
-    remark = (
+    remark = Note(
+        "rows_not_gaussian",
         f"the rows are not independent Gaussians (heavy tails, dependence or drift): {spectrum.n_samples:,} of them "
-        f"count as about {result.effective_rows:,.0f}, and the interval comes from leaving out groups of rows"
+        f"count as about {result.effective_rows:,.0f}, and the interval comes from leaving out groups of rows",
     )
     return replace(result, warnings=(remark, *warnings))
 
@@ -139,19 +154,25 @@ def _distinct_rows(sample: Array, dof: int, dim: int) -> int:
     return rank if 0.85 * dof < rank < min(dof, dim) and _ends_in_a_gap(sample) else dof
 
 
-def _whole_sample(spectrum: Spectrum) -> tuple[Array, int, int, int | None, list[str]]:
+def _whole_sample(spectrum: Spectrum) -> tuple[Array, int, int, int | None, list[Note]]:
     """The eigenvalues over the first, the population's rank, the degrees of freedom, and the last rank to probe."""
     assert spectrum.n_samples is not None and spectrum.dim is not None
     rank, dim = spectrum.rank, spectrum.dim
     sample, dof = spectrum.eigenvalues[:rank] / spectrum.eigenvalues[0], max(spectrum.n_samples - 1, rank)
     if rank == len(spectrum) < min(dof, dim):
-        warning = f"only {rank} of {min(dof, dim)} eigenvalues were given; the correction extrapolates the others"
+        warning = Note(
+            "eigenvalues_missing",
+            f"only {rank} of {min(dof, dim)} eigenvalues were given; the correction extrapolates the others",
+        )
         return np.exp(continued(np.log(sample), min(dof, dim))), dim, dof, rank, [warning]
     dof = _distinct_rows(sample, dof, dim)
     if rank < dof:
         return sample, rank, dof, None, []
     if dim <= dof + 1 and _ends_in_a_gap(sample):
-        warning = "there seem to be more features than eigenvalues; give dim, which the correction had to guess"
+        warning = Note(
+            "dim_guessed",
+            "there seem to be more features than eigenvalues; give dim, which the correction had to guess",
+        )
         return sample, 4 * dof, dof, int(0.7 * rank), [warning]
     return sample, dim, dof, None, []
 

@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from eigenlaw.base.notes import Note
 from eigenlaw.spectra.spectrum import Spectrum
 
-WHITE = "no power law: apart from any leading spikes, this spectrum cannot be told from that of white noise"
+WHITE = Note(
+    "white_noise", "no power law: apart from any leading spikes, this spectrum cannot be told from that of white noise"
+)
 
 
 def white_noise_bound(spectrum: Spectrum, most_spikes: int) -> float | None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array, as_array, first_non_finite
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.notes import Note
 from eigenlaw.readers.containers import Index, Stored, damage_named, file_format, stored_arrays
 from eigenlaw.readers.decoding import blamed_on
 from eigenlaw.readers.reading import BLOCK_ENTRIES, Blocks, Reading
@@ -17,7 +18,7 @@ from eigenlaw.readers.reading import BLOCK_ENTRIES, Blocks, Reading
 _MASKS = ("attention_mask", "mask")
 
 
-def array_blocks(path: Path, format: str, reading: Reading, notices: list[str]) -> Blocks:
+def array_blocks(path: Path, format: str, reading: Reading, notices: list[Note]) -> Blocks:
     with ExitStack() as files:
         arrays = files.enter_context(stored_arrays(path, format))
         for name in choose_arrays(arrays, reading, notices):
@@ -35,19 +36,24 @@ def array_blocks(path: Path, format: str, reading: Reading, notices: list[str]) 
                 yield _checked(_taken(array, index), [each.start for each in index], axis, keep)
 
 
-def feature_axis(shape: Sequence[int], chosen: int | None, mask: Sequence[int] | None, notices: list[str]) -> int:
+def feature_axis(shape: Sequence[int], chosen: int | None, mask: Sequence[int] | None, notices: list[Note]) -> int:
     """The last axis, or for four axes the channels of (B, C, H, W), unless a mask says otherwise."""
     if chosen is not None:
         if not -len(shape) <= chosen < len(shape):
             raise InputError(f"data of shape {tuple(shape)} have no axis {chosen}; choose 0 to {len(shape) - 1}")
         return chosen % len(shape)
     if len(shape) == 4 and tuple(mask or ()) != tuple(shape[:-1]):
-        notices.append(f"the shape {tuple(shape)} was read as (B, C, H, W); set the feature axis if that is wrong")
+        notices.append(
+            Note(
+                "feature_axis_guessed",
+                f"the shape {tuple(shape)} was read as (B, C, H, W); set the feature axis if that is wrong",
+            )
+        )
         return 1
     return len(shape) - 1
 
 
-def choose_arrays(arrays: Mapping[str, Stored], reading: Reading, notices: list[str]) -> list[str]:
+def choose_arrays(arrays: Mapping[str, Stored], reading: Reading, notices: list[Note]) -> list[str]:
     usable = {name: array.shape for name, array in arrays.items() if array.shape and math.prod(array.shape) > 1}
     if not usable:
         raise InputError("it holds no array of real numbers; save one with at least a few values")
@@ -65,19 +71,21 @@ def choose_arrays(arrays: Mapping[str, Stored], reading: Reading, notices: list[
         others = [tuple(n for n in other if n > 1) for key, other in usable.items() if key != name]
         per_row = all(len(other) < len(shape) and other == shape[: len(other)] for other in others)
         if per_row and min(shape) > 1 and shape[0] != shape[-1] and reading.kind != "eigenvalues":
-            notices.append(f"the array {name!r} was read; choose another with --key")
+            notices.append(Note("array_chosen", f"the array {name!r} was read; choose another with --key"))
             return [name]
     raise InputError(f"it holds several arrays; set --key to one of: {listing}")
 
 
 def _mask(
-    arrays: Mapping[str, Stored], name: str, reading: Reading, files: ExitStack, notices: list[str]
+    arrays: Mapping[str, Stored], name: str, reading: Reading, files: ExitStack, notices: list[Note]
 ) -> Stored | None:
     if reading.mask is None:
         shape = arrays[name].shape
         for key in _MASKS:
             if key in arrays and key != name and math.prod(arrays[key].shape) == math.prod(shape[:-1]):
-                notices.append(f"the array {key!r} was used as the mask; --mask none keeps every row")
+                notices.append(
+                    Note("mask_chosen", f"the array {key!r} was used as the mask; --mask none keeps every row")
+                )
                 return arrays[key]
         return None
     if not isinstance(reading.mask, str):

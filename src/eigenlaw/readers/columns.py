@@ -7,6 +7,7 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.notes import Note
 from eigenlaw.readers.reading import Reading
 
 _INDEX = re.compile(r"unnamed: \d+|__index_level_\d+__")
@@ -18,7 +19,7 @@ _EIGENVALUES = re.compile(r"eig(en)?[ _]?val(ue)?s?|eigs?|lambda|λ")
 
 
 def choose_columns(
-    names: Sequence[str], heads: Sequence[Array | None], reading: Reading, notices: list[str]
+    names: Sequence[str], heads: Sequence[Array | None], reading: Reading, notices: list[Note]
 ) -> list[int]:
     """`names` are empty where there is no header. `heads` hold each column's first values, or None for text."""
     numeric = {index: head for index, head in enumerate(heads) if head is not None}
@@ -44,7 +45,12 @@ def choose_columns(
     ]:
         listing = ", ".join(repr(names[index]) if names[index] else f"number {index + 1}" for index in left[:8])
         if len(kept) > 1:
-            notices.append(f"these columns are an index or labels, not features: {listing}{', …' * (len(left) > 8)}")
+            notices.append(
+                Note(
+                    "columns_left_out",
+                    f"these columns are an index or labels, not features: {listing}{', …' * (len(left) > 8)}",
+                )
+            )
     if reading.kind is None and 1 < len(kept) <= 8 and any(_is_sorted(numeric[index]) for index in kept[1:]):
         raise InputError("its columns are sorted, as eigenvalues are; choose one with --column, or give --kind samples")
     return _with_caution(kept, names, notices)
@@ -80,7 +86,9 @@ def _is_sorted(head: Array) -> bool:
     return len(head) >= 10 and bool(steps.any() and ((steps <= 0).all() or (steps >= 0).all()))
 
 
-def _with_caution(chosen: list[int], names: Sequence[str], notices: list[str]) -> list[int]:
+def _with_caution(chosen: list[int], names: Sequence[str], notices: list[Note]) -> list[int]:
     if len(chosen) == 1 and "singular" in names[chosen[0]].lower():
-        notices.append(f"{names[chosen[0]]!r} was read as eigenvalues; for singular values, double α")
+        notices.append(
+            Note("singular_values", f"{names[chosen[0]]!r} was read as eigenvalues; for singular values, double α")
+        )
     return chosen

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.notes import Note
 
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -45,7 +46,7 @@ def open_bytes(path: Path) -> Any:
     return gzip.open(path) if zipped else path.open("rb")
 
 
-def open_text(path: Path, encoding: str | None, notices: list[str]) -> IO[str]:
+def open_text(path: Path, encoding: str | None, notices: list[Note]) -> IO[str]:
     """Every kind of line end is read as a line feed."""
     try:
         encoding = codecs.lookup(encoding).name if encoding else _detect(path, notices)
@@ -54,7 +55,7 @@ def open_text(path: Path, encoding: str | None, notices: list[str]) -> IO[str]:
     return io.TextIOWrapper(open_bytes(path), "utf-8-sig" if encoding == "utf-8" else encoding)
 
 
-def _detect(path: Path, notices: list[str]) -> str:
+def _detect(path: Path, notices: list[Note]) -> str:
     with open_bytes(path) as file:
         chunk = file.read(2**20)
         for mark, encoding in _MARKS.items():
@@ -76,6 +77,6 @@ def _detect(path: Path, notices: list[str]) -> str:
         except UnicodeDecodeError as error:
             if wide or not error.object[: error.start].isascii():
                 raise InputError("it is UTF-8 in part only; repair it, or give its encoding") from error
-            notices.append(f"{path.name} is not UTF-8, and was read as Windows-1252")
+            notices.append(Note("encoding_guessed", f"{path.name} is not UTF-8, and was read as Windows-1252"))
             return "cp1252"
     return "utf-8"

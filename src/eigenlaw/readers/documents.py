@@ -12,6 +12,7 @@ import numpy as np
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.folders import visible_files
+from eigenlaw.base.notes import Note
 from eigenlaw.readers.decoding import blamed_on, open_bytes, open_text
 
 Documents = list[str] | list[Array]
@@ -22,7 +23,7 @@ _IN_FOLDERS = (".txt", ".text", ".md", ".rst", ".jsonl", ".ndjson", ".npy", ".bi
 
 def read_documents(
     path: str | os.PathLike[str], field: str | None = None, encoding: str | None = None, dtype: str | None = None
-) -> tuple[Documents, list[str]]:
+) -> tuple[Documents, list[Note]]:
     """The documents, and notices for the user. A text file, a JSON record or a row of token ids is one document."""
     path, notices = Path(path).expanduser(), []
     files = [path]
@@ -30,7 +31,12 @@ def read_documents(
         everything = visible_files(path)
         files = [file for file in everything if _suffix(file) in _IN_FOLDERS]
         if others := [file for file in everything if _suffix(file) not in _IN_FOLDERS]:
-            notices.append(f"{len(others)} files in {path}, such as {others[0].name}, are not text and were left out")
+            notices.append(
+                Note(
+                    "files_left_out",
+                    f"{len(others)} files in {path}, such as {others[0].name}, are not text and were left out",
+                )
+            )
     documents: list[Any] = []
     for file in files:
         with blamed_on(file):

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.notes import Note
 from eigenlaw.readers.array_rows import array_blocks, feature_axis
 from eigenlaw.readers.containers import file_format
 from eigenlaw.readers.decoding import blamed_on
@@ -13,7 +14,7 @@ from eigenlaw.readers.reading import Blocks, Reading
 from eigenlaw.readers.text_tables import table_blocks
 
 
-def file_blocks(path: Path, reading: Reading, notices: list[str]) -> Blocks:
+def file_blocks(path: Path, reading: Reading, notices: list[Note]) -> Blocks:
     """Appends to `notices` whatever was assumed or left out."""
     with blamed_on(path):
         format = file_format(path)

@@ -7,12 +7,13 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array, first_non_finite
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.notes import Note
 from eigenlaw.readers.columns import choose_columns
 from eigenlaw.readers.containers import damage_named
 from eigenlaw.readers.reading import Blocks, Reading
 
 
-def parquet_blocks(path: Path, reading: Reading, notices: list[str]) -> Blocks:
+def parquet_blocks(path: Path, reading: Reading, notices: list[Note]) -> Blocks:
     from pyarrow import parquet
 
     with damage_named(), parquet.ParquetFile(path, buffer_size=2**16, pre_buffer=False) as file:
@@ -30,7 +31,7 @@ def parquet_blocks(path: Path, reading: Reading, notices: list[str]) -> Blocks:
             yield rows
 
 
-def _columns(batch: Any, reading: Reading, notices: list[str]) -> list[str]:
+def _columns(batch: Any, reading: Reading, notices: list[Note]) -> list[str]:
     from pyarrow import types
 
     def is_real(kind: Any) -> bool:
@@ -46,7 +47,7 @@ def _columns(batch: Any, reading: Reading, notices: list[str]) -> list[str]:
         if len(lists) > 1:
             raise InputError(f"several columns hold lists; set --column to one of: {', '.join(lists)}")
         if len(fields) > 1:
-            notices.append(f"the column {lists[0]!r} was read; choose another with --column")
+            notices.append(Note("column_chosen", f"the column {lists[0]!r} was read; choose another with --column"))
         return lists
     heads = [_values(batch[f.name][:200], f.name).astype(float) if is_real(f.type) else None for f in fields]
     choice = Reading(kind=reading.kind, column=wanted, drop=reading.drop)

@@ -10,6 +10,7 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.notes import Note
 from eigenlaw.readers.columns import choose_columns
 from eigenlaw.readers.decoding import open_text
 from eigenlaw.readers.dialects import Dialect, detect_dialect, usual_width
@@ -23,7 +24,7 @@ _SUMMARY = re.compile(r"(?i)(grand )?(totals?|sum|summe|mean|average|std|median)
 Row = tuple[int, list[str]]
 
 
-def table_blocks(path: Path, reading: Reading, notices: list[str]) -> Blocks:
+def table_blocks(path: Path, reading: Reading, notices: list[Note]) -> Blocks:
     with open_text(path, reading.encoding, notices) as file:
         lines = _head(file)
         if re.match(r'\s*[\[{(]+\s*["\d.-]', "".join(lines[:2])):
@@ -32,9 +33,13 @@ def table_blocks(path: Path, reading: Reading, notices: list[str]) -> Blocks:
         layout = _Layout(dialect, list(dialect.rows(lines)))
         columns = choose_columns(layout.names, layout.heads(), reading, notices)
         if layout.above and re.search(r"\d[.,]\d", last := " ".join(layout.above[-1])) and not last.startswith("#"):
-            notices.append(f"the line {last[:40]!r} above the data was read as text, and left out")
+            notices.append(
+                Note("lines_left_out", f"the line {last[:40]!r} above the data was read as text, and left out")
+            )
         if layout.numbered:
-            notices.append(f"line {layout.numbered} only numbers the columns, and was read as the header")
+            notices.append(
+                Note("header_guessed", f"line {layout.numbered} only numbers the columns, and was read as the header")
+            )
         rows = layout.body(dialect.rows(itertools.chain(lines, file)), notices)
         while block := list(itertools.islice(rows, max(1, _BLOCK_CELLS // layout.width))):
             yield np.array([layout.values(row, columns) for row in block])
@@ -78,13 +83,13 @@ class _Layout:
             for c in range(self.width)
         ]
 
-    def body(self, rows: Iterable[Row], notices: list[str]) -> Iterator[Row]:
+    def body(self, rows: Iterable[Row], notices: list[Note]) -> Iterator[Row]:
         remark: Row | None = None
         for line, cells in rows:
             if line < self.data[0][0] or self._is_comment(cells) or cells in self.above:
                 continue
             if self._is_summary(cells):
-                notices.append(f"line {line} is a summary, and was left out")
+                notices.append(Note("lines_left_out", f"line {line} is a summary, and was left out"))
             elif not self._is_data(cells):
                 remark = remark or (line, cells)
             elif remark:
@@ -94,7 +99,7 @@ class _Layout:
             else:
                 yield line, cells
         if remark:
-            notices.append(f"the text from line {remark[0]} on ({remark[1][0]!r}) was left out")
+            notices.append(Note("lines_left_out", f"the text from line {remark[0]} on ({remark[1][0]!r}) was left out"))
 
     def values(self, row: Row, columns: list[int]) -> Array:
         line, cells = row

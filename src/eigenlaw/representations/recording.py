@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.extras import require_extra
+from eigenlaw.base.notes import Note
 from eigenlaw.base.threads import one_blas_thread
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.spectra.spectrum import Spectrum
@@ -44,7 +45,9 @@ class Recording:
                 raise InputError(f"{name!r} gave {covariance.n_samples} usable rows; run the model inside the block")
             spectra[name] = covariance.spectrum()
             if self._skipped[name]:
-                spectra[name].notes += (f"{self._skipped[name]} batches held NaN or infinity and were left out",)
+                spectra[name].notes += (
+                    Note("batches_skipped", f"{self._skipped[name]} batches held NaN or infinity and were left out"),
+                )
         return spectra
 
     def _watch(self, model: "torch.nn.Module", args: Any, kwargs: Mapping[str, Any]) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.notes import Note
 from eigenlaw.readers.columns import counts_rows
 from eigenlaw.readers.containers import file_format
 from eigenlaw.readers.decoding import blamed_on
@@ -26,7 +27,7 @@ def read_spectrum(
     files: Sequence[str | os.PathLike[str]], reading: Reading, covariance: Covariance | None = None
 ) -> Spectrum:
     """Several files are shards of one set of samples. `covariance`, empty, sets how samples are summed."""
-    paths, notices = [Path(file).expanduser() for file in files], list[str]()
+    paths, notices = [Path(file).expanduser() for file in files], list[Note]()
     if reading.kind not in (None, *KINDS):
         raise InputError(f"unknown kind {reading.kind!r}; choose from {', '.join(KINDS)}")
     if len({path.resolve() for path in paths}) < len(paths):
@@ -47,7 +48,12 @@ def read_spectrum(
             matrix = np.concatenate(list(blocks))
             spectrum = from_covariance(matrix, reading) if kind == "covariance" else _listed(matrix, reading, notices)
             if spectrum.n_samples is None and not spectrum.keep_order:
-                notices.append("without --n-samples the spectrum counts as exact: no correction, and no interval")
+                notices.append(
+                    Note(
+                        "counted_as_exact",
+                        "without --n-samples the spectrum counts as exact: no correction, and no interval",
+                    )
+                )
             return replace(spectrum, notes=(*dict.fromkeys(notices), *spectrum.notes))
     square = reading.kind is None and len(paths) == 1 and is_symmetric(head[: head.shape[1], : len(head)])
     covariance, zeros = covariance or Covariance(), 0
@@ -62,7 +68,7 @@ def read_spectrum(
         _require_no_conflict(reading, covariance)
         spectrum = covariance.spectrum()
     if zeros > 1:
-        notices.append(f"{zeros:,} rows are all zero; if they are padding, give a mask")
+        notices.append(Note("zero_rows", f"{zeros:,} rows are all zero; if they are padding, give a mask"))
     return replace(spectrum, notes=(*dict.fromkeys(notices), *spectrum.notes))
 
 
@@ -97,7 +103,7 @@ def _is_list(head: Array, files: int) -> bool:
     return head.shape[1] == 1 or ranked or (len(head) == 1 and files == 1)
 
 
-def _listed(matrix: Array, reading: Reading, notices: list[str]) -> Spectrum:
+def _listed(matrix: Array, reading: Reading, notices: list[Note]) -> Spectrum:
     lines = matrix if len(matrix) <= matrix.shape[1] else matrix.T
     if len(lines) > 1 + (len(lines) == 2 and counts_rows(lines[0])):
         raise InputError(f"eigenvalues are one row or column, not {matrix.shape}; choose one with --column")

@@ -6,6 +6,7 @@ from eigenlaw.base.arrays import Array
 from eigenlaw.base.device import ascending_eigenvalues
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory
+from eigenlaw.base.notes import Note
 from eigenlaw.readers.reading import Reading
 from eigenlaw.spectra.spectrum import LARGEST_ROUND_OFF, Spectrum
 
@@ -15,7 +16,7 @@ def is_symmetric(matrix: Array) -> bool:
     return len(matrix) == matrix.shape[1] and bool(np.abs(matrix - matrix.T).max() <= 1e-3 * np.abs(matrix).max())
 
 
-def from_eigenvalues(values: Array, reading: Reading, notices: list[str]) -> Spectrum:
+def from_eigenvalues(values: Array, reading: Reading, notices: list[Note]) -> Spectrum:
     values = values.astype(np.float64)
     if not reading.absolute and values.min() < -LARGEST_ROUND_OFF * values.max():
         raise InputError(
@@ -29,11 +30,23 @@ def from_eigenvalues(values: Array, reading: Reading, notices: list[str]) -> Spe
     if not (np.diff(values) <= 0).all():
         if reading.keep_order:
             if reading.n_samples:
-                notices.append("a spectrum kept out of order is not a sample's own, so --n-samples is not used")
+                notices.append(
+                    Note(
+                        "n_samples_ignored",
+                        "a spectrum kept out of order is not a sample's own, so --n-samples is not used",
+                    )
+                )
             return Spectrum(values, None, reading.dim, keep_order=True)
-        notices.append("the eigenvalues were in no order and have been sorted; --keep-order leaves them as they are")
+        notices.append(
+            Note(
+                "eigenvalues_sorted",
+                "the eigenvalues were in no order and have been sorted; --keep-order leaves them as they are",
+            )
+        )
     if reading.n_samples and reading.dim is None and len(values) in (reading.n_samples - 1, reading.n_samples):
-        notices.append("there are as many eigenvalues as samples; if there were more features, give --dim")
+        notices.append(
+            Note("dim_unknown", "there are as many eigenvalues as samples; if there were more features, give --dim")
+        )
     return _within_rank(Spectrum(values, reading.n_samples, reading.dim))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from eigenlaw.base.arrays import as_array
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.notes import Note
 from eigenlaw.readers import array_rows
 from eigenlaw.readers.reading import Reading
 from eigenlaw.spectra.covariance import Covariance
@@ -31,7 +32,7 @@ def spectrum(
     an iterable with one mask for each, and for files also a key or a path. `file_options` are those of `eigenlaw fit`:
     kind, key, column, drop, decimal, encoding, n_samples, dim, keep_order and absolute.
     """
-    covariance, notes = Covariance(center=center, precision=precision), list[str]()
+    covariance, notes = Covariance(center=center, precision=precision), list[Note]()
     paths = data if isinstance(data, list | tuple) else [data]
     if len(paths) and all(isinstance(path, str | os.PathLike) for path in paths):
         mask = os.fspath(mask) if isinstance(mask, os.PathLike) else mask

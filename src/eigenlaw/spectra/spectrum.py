@@ -1,6 +1,7 @@
 """A spectrum and its file."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from eigenlaw.base import storage
 from eigenlaw.base.arrays import Array, finite_array, leading_run, whole_number
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.notes import Note, as_notes
 from eigenlaw.spectra.groups import Groups, PendingGroups
 
 LARGEST_ROUND_OFF = 1e-5  # of the top eigenvalue: what a float32 eigensolver may leave below zero
@@ -26,25 +28,33 @@ class Spectrum:
     """
 
     eigenvalues: Array
-    n_samples: int | None = None
-    dim: int | None = None
+    n_samples: int | None
+    dim: int | None
     _: KW_ONLY
-    notes: tuple[str, ...] = ()
-    groups: Groups | PendingGroups | None = None
-    keep_order: bool = False
+    notes: tuple[Note, ...]
+    groups: Groups | PendingGroups | None
+    keep_order: bool
 
-    def __post_init__(self) -> None:
-        values = finite_array(self.eigenvalues, "eigenvalues", 1)
+    def __init__(
+        self,
+        eigenvalues: Any,
+        n_samples: int | None = None,
+        dim: int | None = None,
+        *,
+        notes: Iterable[str] = (),
+        groups: Groups | PendingGroups | None = None,
+        keep_order: bool = False,
+    ) -> None:
+        values = finite_array(eigenvalues, "eigenvalues", 1)
         order = np.argsort(-values, kind="stable")
         self.eigenvalues = _without_round_off(values[order])
-        if self.keep_order:
-            if self.n_samples is not None:
+        if keep_order:
+            if n_samples is not None:
                 raise InputError("a spectrum that keeps its order is not a sample's own; leave out n_samples")
             self.eigenvalues = self.eigenvalues[np.argsort(order)]
-        self.notes = tuple(self.notes)
-        self.dim = whole_number(len(self) if self.dim is None else self.dim, "dim", least=len(self))
-        if self.n_samples is not None:
-            self.n_samples = whole_number(self.n_samples, "n_samples")
+        self.notes, self.groups, self.keep_order = as_notes(notes), groups, keep_order
+        self.dim = whole_number(len(self) if dim is None else dim, "dim", least=len(self))
+        self.n_samples = None if n_samples is None else whole_number(n_samples, "n_samples")
 
     def __len__(self) -> int:
         return len(self.eigenvalues)

@@ -1,0 +1,22 @@
+"""Warnings: text for a person, with a code for a program. docs/library.md lists the codes."""
+
+from collections.abc import Iterable
+from typing import Self
+
+
+class Note(str):
+    """A string in every respect, equality included. Its wording may change between releases; its `code` does not."""
+
+    code: str
+
+    def __new__(cls, code: str, text: str) -> Self:
+        note = super().__new__(cls, text)
+        note.code = code
+        return note
+
+    def __reduce__(self) -> tuple[type[Self], tuple[str, str]]:
+        return type(self), (self.code, str(self))
+
+
+def as_notes(texts: Iterable[str]) -> tuple[Note, ...]:
+    return tuple(text if isinstance(text, Note) else Note("general", text) for text in texts)
