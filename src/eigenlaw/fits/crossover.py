@@ -51,7 +51,28 @@ class Crossover:
 def crossover(spectrum: Spectrum, *, ranks: Sequence[int] | None = None) -> Crossover:
     """Tests the population spectrum for changes of exponent, so that the sampling edge is not taken for one.
 
-    By default the window runs from below any leading outliers to half the rank, and no further than n/4.
+    Parameters
+    ----------
+    spectrum : Spectrum, or array of eigenvalues
+        An array counts as exact.
+    ranks : (int, int), optional
+        The first and last rank of the window, counted from 1. It needs 12 ranks. By default it runs from below any
+        leading outliers to half the rank, and no further than n/4.
+
+    Returns
+    -------
+    Crossover
+        The `verdict`; the `breaks`, their 95% `break_intervals` and the regimes' `alphas`; and `warnings`, each with a
+        `.code`. If `found`, `rank` is the break with the largest change, from `alpha_head` to `alpha_tail`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import eigenlaw as el
+    >>> j = np.arange(1, 1001)
+    >>> result = el.crossover(el.Spectrum(np.minimum((j / 50) ** -0.5, (j / 50) ** -2.0)))
+    >>> result.verdict, result.rank, round(result.alpha_head, 1), round(result.alpha_tail, 1)
+    ('two regimes', 50, 0.5, 2.0)
     """
     spectrum = as_spectrum(spectrum)
     warnings = list(as_notes(spectrum.notes))

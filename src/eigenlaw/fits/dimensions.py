@@ -25,7 +25,29 @@ class Dimensions:
 
 
 def effective_dimensions(spectrum: Spectrum, *, thresholds: Sequence[float] = (0.1, 0.01, 0.001)) -> Dimensions:
-    """How many directions carry the variance, by several definitions."""
+    """How many directions carry the variance, by several definitions.
+
+    Parameters
+    ----------
+    spectrum : Spectrum, or array of eigenvalues
+        The eigenvalues λ of a covariance, not singular values.
+    thresholds : sequence of float
+        Shares ε of the top eigenvalue, above 0 and at most 1.
+
+    Returns
+    -------
+    Dimensions
+        `participation_ratio`, (Σλ)²/Σλ²; `corrected_participation_ratio`, the population's (None for an exact spectrum,
+        or with too few rows); `entropy_rank`, exp(−Σ p log p) for p = λ/Σλ; and `count_above[ε]`, the number of
+        eigenvalues of at least ε·λ₁.
+
+    Examples
+    --------
+    >>> import eigenlaw as el
+    >>> sizes = el.effective_dimensions(el.Spectrum([4, 2, 1, 1]), thresholds=[0.5])
+    >>> round(sizes.participation_ratio, 2), sizes.count_above
+    (2.91, {0.5: 2})
+    """
     spectrum = as_spectrum(spectrum)
     if spectrum.rank == 0:
         raise InputError("the data are constant, so they have no effective dimension")

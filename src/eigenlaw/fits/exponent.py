@@ -35,11 +35,38 @@ class Fit:
 
 
 def fit(spectrum: Spectrum, *, ranks: Sequence[int] | None = None, method: str | None = None, degree: int = 1) -> Fit:
-    """The log-log slope over `ranks` = (first, last).
+    """The exponent α of λ_j ~ j^-α: minus the log-log slope over a window of ranks.
 
-    `"corrected"`, the default when `n_samples` is known, estimates the plain slope that the population spectrum has
-    there. `"ols"` and `"weighted"` (weights 1/j) fit the eigenvalues as they are. With `degree` = p the law is the
-    theorem's, (log^{p−1}(j + 1) / j)^α.
+    Parameters
+    ----------
+    spectrum : Spectrum, or array of eigenvalues
+        An array counts as exact.
+    ranks : (int, int), optional
+        The first and last rank of the window, counted from 1. By default 11 to min(D/4, n/8), widened for a small
+        spectrum.
+    method : {"corrected", "ols", "weighted"}, optional
+        "corrected", the default when `n_samples` is known, estimates the plain slope that the population spectrum has
+        there. "ols", the default otherwise, and "weighted" (weights 1/j) fit the eigenvalues as they are.
+    degree : int, default 1
+        With degree p the law is the theorem's, (log^{p−1}(j + 1) / j)^α.
+
+    Returns
+    -------
+    Fit
+        `alpha`, its 95% `interval` (None unless "corrected"), `ranks`, `method`, `degree`, α over `other_windows`, and
+        `warnings`, each with a `.code`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import eigenlaw as el
+    >>> rng = np.random.default_rng(0)
+    >>> rows = rng.standard_normal((2000, 100)) / np.arange(1, 101) ** 0.5  # λ_j = 1/j
+    >>> result = el.fit(el.spectrum(rows), ranks=(5, 50))
+    >>> round(result.alpha, 1), result.method
+    (1.0, 'corrected')
+    >>> [warning.code for warning in el.fit(el.spectrum(rows), ranks=(5, 50), method="ols").warnings]
+    ['uncorrected']
     """
     spectrum, degree = as_spectrum(spectrum), whole_number(degree, "degree")
     method = method or ("ols" if spectrum.n_samples is None else "corrected")

@@ -25,8 +25,33 @@ def recover_exponent(
 ) -> Fit:
     """The α for which `predict_spectrum` of λ_j ∝ j^-α, of trace 1, best matches an exact kernel's spectrum.
 
-    The match is least squares in log λ with a free constant, over `ranks` (by default 11 to half the rank). The width
-    is `spectrum.dim`. There is no interval: repeat it over draws of the weights.
+    The match is least squares in log λ with a free constant.
+
+    Parameters
+    ----------
+    spectrum : Spectrum, or array of eigenvalues
+        Of the kernel. Its `dim` is the width.
+    activation : str, Polynomial or callable
+        f: a name such as "y^2" or "relu", a `numpy.polynomial.Polynomial`, or a vectorised function.
+    input_dim : int
+        v, the dimension of the input.
+    ranks : (int, int), optional
+        The first and last rank of the window, counted from 1. By default 11 to half the rank.
+
+    Returns
+    -------
+    Fit
+        The input's `alpha`, with `ranks` and `warnings`. There is no interval: repeat it over draws of the weights.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import eigenlaw as el
+    >>> lam = np.arange(1, 201) ** -1.5
+    >>> weights = np.random.default_rng(0).standard_normal((200, 100))
+    >>> kernel = el.feature_kernel(lam / lam.sum(), weights, "y^2")
+    >>> round(el.recover_exponent(np.linalg.eigvalsh(kernel), "y^2", input_dim=200).alpha, 1)  # one small draw
+    1.6
     """
     spectrum, input_dim = as_spectrum(spectrum), whole_number(input_dim, "input_dim", least=2)
     window = choose_window(spectrum, ranks or (min(11, 1 + spectrum.rank // 8), max(3, spectrum.rank // 2)), least=3)

@@ -15,7 +15,31 @@ if TYPE_CHECKING:
 
 
 def plot(spectrum: Spectrum, fit: Fit | None = None, *, ax: "Axes | None" = None) -> "Axes":
-    """Draws λ_j against j on log-log axes, with the fit's line, window and exponent if one is given."""
+    """Draws λ_j against j on log-log axes.
+
+    Parameters
+    ----------
+    spectrum : Spectrum, or array of eigenvalues
+        What to draw.
+    fit : Fit, optional
+        Adds its line, window and exponent.
+    ax : matplotlib Axes, optional
+        By default those of a new pyplot figure.
+
+    Returns
+    -------
+    matplotlib Axes
+        `.figure.savefig(path)` saves the picture.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import eigenlaw as el
+    >>> spectrum = el.Spectrum(1 / np.arange(1, 101))
+    >>> ax = el.plot(spectrum, el.fit(spectrum))
+    >>> ax.get_xscale(), ax.get_yscale()
+    ('log', 'log')
+    """
     with theme():
         if ax is None:
             from matplotlib import pyplot

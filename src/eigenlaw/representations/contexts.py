@@ -14,11 +14,31 @@ _DOCUMENTS_AT_ONCE = 1024
 
 
 def context_covariance(documents: Iterable[Any], embedding: Any, length: int) -> Array:
-    """`numpy.cov` of vec(e_{t+1}, …, e_{t+L}) over every window inside a document, (L·m, L·m).
+    """`numpy.cov` of vec(e_{t+1}, …, e_{t+L}) over every window inside a document.
 
-    `documents` are sequences of token ids and `embedding` is (V, m). No window is formed: the first row of blocks
-    is Eᵀ C_k E, where C_k counts the token pairs at lag k. One step down a diagonal of blocks drops one pair at the
-    start of each document and gains one at its end.
+    No window is formed: the first row of blocks is Eᵀ C_k E, where C_k counts the token pairs at lag k. One step down
+    a diagonal of blocks drops one pair at the start of each document and gains one at its end.
+
+    Parameters
+    ----------
+    documents : iterable of sequences of int
+        Token ids, from 0 to V − 1.
+    embedding : array of shape (V, m)
+        E, with one row for each token.
+    length : int
+        L, the number of tokens in a window.
+
+    Returns
+    -------
+    array of shape (L·m, L·m)
+        Block (a, b) is the covariance of positions a and b.
+
+    Examples
+    --------
+    >>> import eigenlaw as el
+    >>> el.context_covariance([[0, 1, 0, 1, 0]], [[0.0], [3.0]], 2)
+    array([[ 3., -3.],
+           [-3.,  3.]])
     """
     table = finite_array(embedding, "the embedding", 2)
     length, m = whole_number(length, "length"), table.shape[1]

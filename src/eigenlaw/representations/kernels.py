@@ -25,9 +25,31 @@ Entries = Callable[[slice, slice, Array], Array]  # (rows, columns, that block o
 
 
 def feature_kernel(input_eigenvalues: Any, weights: Any, activation: Activation, *, center: bool = False) -> Array:
-    """K, (d, d), for X ~ N(0, diag(input_eigenvalues)) and weights W of shape (v, d).
+    """The exact kernel K = E_X f(WᵀX) f(WᵀX)ᵀ / d for X ~ N(0, diag(λ)).
 
-    With `center` it is the covariance of the features in place of their second moment.
+    Parameters
+    ----------
+    input_eigenvalues : array of shape (v,), or Spectrum
+        The eigenvalues λ of the input's covariance.
+    weights : array of shape (v, d)
+        W, with one column for each feature.
+    activation : str, Polynomial or callable
+        f: a name such as "y^2" or "relu", a `numpy.polynomial.Polynomial`, or a vectorised function.
+    center : bool, default False
+        Gives the covariance of the features in place of their second moment.
+
+    Returns
+    -------
+    array of shape (d, d)
+        K.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import eigenlaw as el
+    >>> el.feature_kernel([1, 1], np.eye(2), "y^2")  # E g⁴ = 3 and (E g²)² = 1, over d = 2
+    array([[1.5, 0.5],
+           [0.5, 1.5]])
     """
     as_function(activation)
     return kernel_from_gram(preactivation_gram(input_eigenvalues, weights), activation, center=center)

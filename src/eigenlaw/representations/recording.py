@@ -91,8 +91,32 @@ def _masked(name: str, rows: "torch.Tensor", mask: "torch.Tensor") -> "torch.Ten
 def record(model: "torch.nn.Module", names: str | Iterable[str], *, feature_axis: Axes = None) -> Iterator[Recording]:
     """Streams the outputs of the named submodules into covariances, and changes no output or gradient.
 
-    Features are on the last axis, or on axis 1 for outputs of four or more axes, `Conv1d` and `BatchNorm1d`.
-    `feature_axis` overrides that, for all names or by name. Every other axis counts as samples.
+    Parameters
+    ----------
+    model : torch.nn.Module
+        The caller runs it, inside the `with` block.
+    names : str, or iterable of str
+        As in `model.named_modules()`.
+    feature_axis : int, or mapping of name to int, optional
+        By default the last axis, or axis 1 for outputs of four or more axes, `Conv1d` and `BatchNorm1d`. Every other
+        axis counts as samples.
+
+    Returns
+    -------
+    context manager of a Recording
+        `spectra()` and `covariances` are by name, `reset()` forgets all rows, `mask` chooses the rows of a pass, and
+        `enabled = False` skips passes.
+
+    Examples
+    --------
+    >>> import eigenlaw as el
+    >>> import torch
+    >>> _ = torch.manual_seed(0)
+    >>> model = torch.nn.Sequential(torch.nn.Linear(8, 16), torch.nn.Tanh())
+    >>> with el.record(model, "1") as recording:
+    ...     _ = model(torch.randn(200, 8))
+    >>> recording.spectra()
+    {'1': Spectrum(16 eigenvalues, rank=16, n_samples=200, dim=16)}
     """
     require_extra("models", "recording a model", "torch")
     from eigenlaw.representations.taps import Tap, tapped

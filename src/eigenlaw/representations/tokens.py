@@ -16,10 +16,25 @@ _BLOCK_ROWS = 4096
 
 
 def token_spectrum(frequencies: Any, embedding: Any = None) -> Spectrum:
-    """The spectrum of diag(p) − ppᵀ, or of Eᵀ(diag(p) − ppᵀ)E for an `embedding` E of shape (V, m).
+    """The spectrum of diag(p) − ppᵀ, or of Eᵀ(diag(p) − ppᵀ)E for an embedding E. No V × V matrix is formed.
 
-    `frequencies` (V,) are counts or probabilities. The result is exact for that p, so it has no `n_samples`.
-    No V × V matrix is formed.
+    Parameters
+    ----------
+    frequencies : array of shape (V,)
+        Counts or probabilities of the tokens.
+    embedding : array of shape (V, m), optional
+        E, with one row for each token.
+
+    Returns
+    -------
+    Spectrum
+        Exact for that p, so it has no `n_samples`.
+
+    Examples
+    --------
+    >>> import eigenlaw as el
+    >>> el.token_spectrum([2, 1, 1]).eigenvalues[:2]
+    array([0.375, 0.25 ])
     """
     p = finite_array(frequencies, "frequencies", 1)
     if p.min() < 0 or p.max() == 0:

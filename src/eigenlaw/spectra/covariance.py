@@ -25,14 +25,39 @@ _SINGLE_EPS = float(np.finfo(np.float32).eps)
 
 
 class Covariance:
-    """The covariance, with divisor n − 1, of all rows seen. Memory does not grow with n.
+    """The covariance Σ_i (x_i − x̄)(x_i − x̄)ᵀ / (n − 1) of all rows seen.
 
-    With `center=False` the mean is not subtracted; the divisor stays n − 1. Sums are float64. Under
-    `precision="auto"`, large blocks of float32 or float16 rows are centred and then multiplied in float32;
-    `"double"` never does that.
+    Sums are float64, and memory does not grow with n.
 
-    Runs of consecutive rows are summed in separate `groups`, so that a fit can see heavy tails and dependence. Each
-    takes 8·D² bytes. The default is 8 up to 2048 features, 4 up to 4096, and 1 (no such check) beyond.
+    Parameters
+    ----------
+    center : bool, default True
+        Whether the mean is subtracted. The divisor is n − 1 either way.
+    precision : {"auto", "double"}, default "auto"
+        Under "auto", large blocks of float32 or float16 rows are centred and then multiplied in float32. "double"
+        never does that.
+    groups : int, optional
+        1, or at least 4. Runs of consecutive rows are summed in separate groups, so that a fit can see heavy tails and
+        dependence. Each takes 8·D² bytes. The default is 8 up to 2048 features, 4 up to 4096, and 1 (no such check)
+        beyond.
+
+    Attributes
+    ----------
+    n_samples : int
+        n, the number of rows so far.
+    dim : int
+        D, the number of features; 0 before the first batch.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import eigenlaw as el
+    >>> rng = np.random.default_rng(0)
+    >>> covariance = el.Covariance()
+    >>> for _ in range(10):
+    ...     _ = covariance.update(rng.standard_normal((50, 4)))
+    >>> covariance.spectrum()
+    Spectrum(4 eigenvalues, rank=4, n_samples=500, dim=4)
     """
 
     def __init__(
@@ -50,7 +75,27 @@ class Covariance:
         self._waiting: list[Array] = []  # the unfinished run; at first, all rows
 
     def update(self, batch: Any, mask: Any = None) -> "Covariance":
-        """Adds the rows of `batch` (..., D) where `mask` (...) is true. A refused batch changes nothing."""
+        """Adds the rows of a batch. A refused batch changes nothing.
+
+        Parameters
+        ----------
+        batch : array or tensor of shape (..., D)
+            Every axis but the last counts as rows.
+        mask : array or tensor of shape (...), optional
+            True for each row to keep.
+
+        Returns
+        -------
+        Covariance
+            This one, so that calls can be chained.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import eigenlaw as el
+        >>> el.Covariance().update(np.ones((2, 3, 8)), mask=[[1, 1, 1], [1, 0, 0]]).n_samples
+        4
+        """
         rows = as_rows(batch, mask)
         self._require_dim(rows.shape[1])
         for start in range(0, len(rows), _BLOCK_ROWS):
@@ -61,7 +106,25 @@ class Covariance:
         return self
 
     def merge(self, other: "Covariance") -> "Covariance":
-        """Adds, in place, every row that `other` has seen."""
+        """Adds, in place, every row that `other` has seen.
+
+        Parameters
+        ----------
+        other : Covariance
+            Of the same D features. It does not change.
+
+        Returns
+        -------
+        Covariance
+            This one.
+
+        Examples
+        --------
+        >>> import eigenlaw as el
+        >>> first, second = el.Covariance().update([[1.0], [2.0]]), el.Covariance().update([[3.0]])
+        >>> first.merge(second).matrix
+        array([[1.]])
+        """
         if other.n_samples:
             self._require_dim(other.dim)
             self.dim, parts, waiting = other.dim, [part.copy() for part in other._parts], list(other._waiting)
@@ -74,12 +137,39 @@ class Covariance:
 
     @property
     def matrix(self) -> Array:
-        """The covariance, (D, D)."""
+        """The covariance of the rows so far, of which there must be at least 2.
+
+        Returns
+        -------
+        array of shape (D, D)
+            In float64.
+
+        Examples
+        --------
+        >>> import eigenlaw as el
+        >>> el.Covariance().update([[1, 0], [2, 2], [3, 4]]).matrix
+        array([[1., 2.],
+               [2., 4.]])
+        """
         self._require_rows()
         return self._matrix(Moments.total(self.parts()))
 
     def spectrum(self) -> Spectrum:
-        """The min(n − 1, D) eigenvalues that centred rows can have. For n ≤ D they come from the Gram matrix."""
+        """The min(n − 1, D) eigenvalues that centred rows can have. For n ≤ D they come from the Gram matrix.
+
+        Returns
+        -------
+        Spectrum
+            Of the rows so far. Later updates do not change it.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import eigenlaw as el
+        >>> rng = np.random.default_rng(0)
+        >>> el.Covariance().update(rng.standard_normal((10, 50))).spectrum()
+        Spectrum(9 eigenvalues, rank=9, n_samples=10, dim=50)
+        """
         self._require_rows()
         n, count = self.n_samples, self._group_count(self.dim)
         if not self._parts and n <= self.dim:
@@ -98,7 +188,21 @@ class Covariance:
         return self._spectrum(values, floor, total.norms, lambda mild: ScatterGroups(total, parts, self.center, mild))
 
     def parts(self) -> list[Moments]:
-        """The moments of each group, which `from_parts` continues from. Do not change them."""
+        """The moments of each group, which `from_parts` continues from. Do not change them.
+
+        Returns
+        -------
+        list of Moments
+            The count, mean (D,) and scatter (D, D) of each group of rows.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import eigenlaw as el
+        >>> rng = np.random.default_rng(0)
+        >>> [part.count for part in el.Covariance(groups=4).update(rng.standard_normal((100, 3))).parts()]
+        [25, 25, 25, 25]
+        """
         self._require_room(self.dim + 1, self.dim)
         parts, self._shared = list(self._parts), True
         if self._waiting:
@@ -112,6 +216,25 @@ class Covariance:
 
     @classmethod
     def from_parts(cls, parts: list[Moments]) -> "Covariance":
+        """Continues from the moments of groups of rows, with the default `center` and `precision`.
+
+        Parameters
+        ----------
+        parts : list of Moments
+            What `parts` gave.
+
+        Returns
+        -------
+        Covariance
+            One that has seen those rows.
+
+        Examples
+        --------
+        >>> import eigenlaw as el
+        >>> parts = el.Covariance().update([[1.0], [2.0], [3.0]]).parts()
+        >>> el.Covariance.from_parts(parts).matrix
+        array([[1.]])
+        """
         covariance = cls(groups=len(parts) if len(parts) >= 4 else 1)
         covariance._parts, covariance._shared = list(parts), True
         covariance.n_samples, covariance.dim = sum(part.count for part in parts), len(parts[0].mean)

@@ -26,11 +26,36 @@ def spectrum(
     precision: Literal["auto", "double"] = "auto",
     **file_options: Any,
 ) -> Spectrum:
-    """The covariance spectrum (divisor n − 1) of an array or tensor, an iterable of batches, or one or more paths.
+    """The eigenvalues of the covariance Σ_i (x_i − x̄)(x_i − x̄)ᵀ / (n − 1) of n rows of D features.
 
-    Features are on the last axis, or on axis 1 of (B, C, H, W). `mask` has one entry for each row; for batches it is
-    an iterable with one mask for each, and for files also a key or a path. `file_options` are those of `eigenlaw fit`:
-    kind, key, column, drop, decimal, encoding, n_samples, dim, keep_order and absolute.
+    Parameters
+    ----------
+    data : array, tensor, iterable of batches, or one or more paths
+        Every axis but that of the features counts as rows.
+    mask : optional
+        One entry for each row, true to keep it. For batches it is an iterable with one mask for each, and for files
+        also a key or a path.
+    center : bool, default True
+        Whether the mean is subtracted. The divisor is n − 1 either way.
+    feature_axis : int, optional
+        By default the last, or axis 1 of (B, C, H, W).
+    precision : {"auto", "double"}, default "auto"
+        "double" never multiplies in float32.
+    **file_options
+        Those of `eigenlaw fit`: kind, key, column, drop, decimal, encoding, n_samples, dim, keep_order and absolute.
+
+    Returns
+    -------
+    Spectrum
+        min(n − 1, D) eigenvalues of centred rows. Its `notes` say what was assumed or left out.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import eigenlaw as el
+    >>> rng = np.random.default_rng(0)
+    >>> el.spectrum(rng.standard_normal((8, 25, 16)))
+    Spectrum(16 eigenvalues, rank=16, n_samples=200, dim=16)
     """
     covariance, notes = Covariance(center=center, precision=precision), list[Note]()
     paths = data if isinstance(data, list | tuple) else [data]

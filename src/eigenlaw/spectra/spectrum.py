@@ -22,9 +22,29 @@ _DUST = 1e-12  # ... values this far below the top, is the end of the rank
 class Spectrum:
     """Eigenvalues of a covariance: float64, descending, with round-off set to zero.
 
-    `n_samples` is the number of rows behind them, and None for an exact spectrum. `dim` is the number of features.
-    `notes` are remarks on the data, which every fit repeats among its warnings. `groups` is internal: what the
-    corrected fit needs from the rows. With `keep_order` the values stay as given, as a cross-validated spectrum's must.
+    Each parameter is also an attribute.
+
+    Parameters
+    ----------
+    eigenvalues : array of shape (k,)
+        In any order.
+    n_samples : int, optional
+        The number of rows behind them; None for an exact spectrum.
+    dim : int, optional
+        The number of features; by default k.
+    notes : iterable of str
+        Remarks on the data, which every fit repeats among its warnings. Each has a `.code`, "general" for a plain
+        string.
+    groups : optional
+        Internal: what the corrected fit needs from the rows.
+    keep_order : bool, default False
+        Leaves the values as given, as a cross-validated spectrum's must be. It excludes `n_samples`.
+
+    Examples
+    --------
+    >>> import eigenlaw as el
+    >>> el.Spectrum([1, 4, 2], n_samples=100).eigenvalues
+    array([4., 2., 1.])
     """
 
     eigenvalues: Array
@@ -64,16 +84,59 @@ class Spectrum:
 
     @property
     def rank(self) -> int:
-        """The number of eigenvalues that are not round-off: the last rank that can be fitted."""
+        """The number of eigenvalues that are not round-off: the last rank that can be fitted.
+
+        Returns
+        -------
+        int
+            At most `n_samples`.
+
+        Examples
+        --------
+        >>> import eigenlaw as el
+        >>> el.Spectrum([4, 2, 1e-17]).rank
+        2
+        """
         return min(leading_run(self.eigenvalues > 0), self.n_samples or len(self))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the spectrum to exactly `path`, for `eigenlaw.load`."""
+        """Writes the spectrum, with its notes and their codes, for `eigenlaw.load`.
+
+        Parameters
+        ----------
+        path : str or path
+            Exactly this file is written, whole or not at all; no suffix is added.
+
+        Examples
+        --------
+        >>> import eigenlaw as el
+        >>> el.Spectrum([4, 2, 1]).save("spectrum.npz")
+        >>> el.load("spectrum.npz").eigenvalues
+        array([4., 2., 1.])
+        """
         storage.write(path, self)
 
 
 def load(path: str | os.PathLike[str]) -> Any:
-    """A saved `Spectrum`; or, for a result of the study, the dicts and lists that hold its spectra and arrays."""
+    """Opens a saved spectrum or a result of the study, from this release or an earlier one.
+
+    Parameters
+    ----------
+    path : str or path
+        A file from `Spectrum.save`, or from under `results/`.
+
+    Returns
+    -------
+    Spectrum, dict or list
+        A result is the dicts and lists that hold its spectra and arrays. Any other object is the dict of its fields.
+
+    Examples
+    --------
+    >>> import eigenlaw as el
+    >>> el.Spectrum([4, 2, 1], n_samples=100).save("spectrum.npz")
+    >>> el.load("spectrum.npz")
+    Spectrum(3 eigenvalues, rank=3, n_samples=100, dim=3)
+    """
     return storage.read_fields(path, rebuilt=("Spectrum", "Groups"))  # the other types are internal
 
 

@@ -13,9 +13,25 @@ from eigenlaw.representations.kernels import scaled_weights
 
 
 def wick_decomposition(polynomial: Activation, variance: Any = 1.0) -> Array:
-    """a such that f(g) = Σ_k a[k] :g^k: for g ~ N(0, variance), where :g²: = g² − q, :g³: = g³ − 3qg, and so on.
+    """a such that f(g) = Σ_k a[k] :g^k: for g ~ N(0, q), where :g²: = g² − q, :g³: = g³ − 3qg, and so on.
 
-    The shape is (degree + 1, *variance.shape).
+    Parameters
+    ----------
+    polynomial : str or Polynomial
+        f: a name such as "y^3", or a `numpy.polynomial.Polynomial`.
+    variance : float or array, default 1
+        q.
+
+    Returns
+    -------
+    array of shape (degree + 1, *variance.shape)
+        a.
+
+    Examples
+    --------
+    >>> import eigenlaw as el
+    >>> el.wick_decomposition("y^3", 2.0)  # g³ = 3q·g + :g³:
+    array([0., 6., 0., 1.])
     """
     f, q = as_polynomial(polynomial), as_array(variance, "variance").astype(np.float64)
     if f is None:
@@ -30,9 +46,28 @@ def wick_decomposition(polynomial: Activation, variance: Any = 1.0) -> Array:
 
 
 def second_chaos_features(input_eigenvalues: Any, weights: Any) -> Array:
-    """Φ, (v(v + 1)/2, d), with ⟨φ_a, φ_b⟩ = E :g_a²: :g_b²:.
+    """The feature map Φ of the second chaos: ⟨φ_a, φ_b⟩ = E :g_a²: :g_b²: for g = WᵀX.
 
-    Its rows are √2 λ_r w_ra² for each r, and then 2√(λ_r λ_s) w_ra w_sa for r < s.
+    Parameters
+    ----------
+    input_eigenvalues : array of shape (v,), or Spectrum
+        The eigenvalues λ of the input's covariance.
+    weights : array of shape (v, d)
+        W, with one column for each feature.
+
+    Returns
+    -------
+    array of shape (v(v + 1)/2, d)
+        Its rows are √2 λ_r w_ra² for each r, and then 2√(λ_r λ_s) w_ra w_sa for r < s.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import eigenlaw as el
+    >>> lam, weights = np.array([3.0, 2.0, 1.0]), np.random.default_rng(0).standard_normal((3, 5))
+    >>> phi = el.second_chaos_features(lam, weights)
+    >>> phi.shape, np.allclose(phi.T @ phi, 2 * (weights.T * lam @ weights) ** 2)
+    ((6, 5), True)
     """
     scaled = scaled_weights(input_eigenvalues, weights)
     v, d = scaled.shape

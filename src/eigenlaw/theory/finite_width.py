@@ -21,6 +21,28 @@ def predict_spectrum(input_eigenvalues: Any, activation: Activation, *, width: i
 
     The population spectrum goes through the Marchenko–Pastur map with n = width, and each feature is a row whose
     weight follows its variance q. Beyond polynomials of degree 3 the population spectrum is an approximation.
+
+    Parameters
+    ----------
+    input_eigenvalues : array of shape (v,), or Spectrum
+        The eigenvalues λ of the input's covariance.
+    activation : str, Polynomial or callable
+        f: a name such as "y^2" or "relu", a `numpy.polynomial.Polynomial`, or a vectorised function.
+    width : int
+        d, the number of features.
+
+    Returns
+    -------
+    Spectrum
+        At most d eigenvalues, with `dim` = d and no `n_samples`.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import eigenlaw as el
+    >>> lam = np.arange(1, 201) ** -1.5
+    >>> el.predict_spectrum(lam / lam.sum(), "y^2", width=100)
+    Spectrum(100 eigenvalues, rank=100, n_samples=None, dim=100)
     """
     lam, width = np.sort(input_variances(input_eigenvalues))[::-1], whole_number(width, "width")
     if lam[0] == 0:

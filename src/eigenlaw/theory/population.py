@@ -23,9 +23,27 @@ from eigenlaw.theory.products import largest_products
 
 
 def population_spectrum(input_eigenvalues: Any, activation: Activation, *, top: int) -> Spectrum:
-    """The `top` largest eigenvalues (fewer if it has fewer) of E_X f(wᵀX) f(w′ᵀX) on w ~ N(0, I), exactly.
+    """The largest eigenvalues of E_X f(wᵀX) f(w′ᵀX) on w ~ N(0, I), exactly: `feature_kernel` at infinite width.
 
-    f must be a polynomial of degree at most 3.
+    Parameters
+    ----------
+    input_eigenvalues : array of shape (v,), or Spectrum
+        The eigenvalues λ of the input's covariance.
+    activation : str or Polynomial
+        f, a polynomial of degree at most 3, such as "y^2".
+    top : int
+        How many eigenvalues to give, at most.
+
+    Returns
+    -------
+    Spectrum
+        `top` eigenvalues, or fewer if it has fewer.
+
+    Examples
+    --------
+    >>> import eigenlaw as el
+    >>> el.population_spectrum([1.0], "y^2", top=5).eigenvalues  # E g⁴ · E w⁴
+    array([9.])
     """
     as_function(activation)
     polynomial, top = as_polynomial(activation), whole_number(top, "top")

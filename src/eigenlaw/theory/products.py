@@ -18,7 +18,26 @@ _MOST_WORK = 1e10  # about bound^(1 − 1/degree) divisions: a few minutes
 
 
 def count_products(bound: float, degree: int = 2) -> int:
-    """#{r₁ < … < r_p : r₁·…·r_p ≤ bound} for p = `degree`, exactly."""
+    """#{r₁ < … < r_p : r₁·…·r_p ≤ bound} for p = `degree`, exactly.
+
+    Parameters
+    ----------
+    bound : int or float
+        From 0 to 2^62. The work is about bound^(1 − 1/p) divisions, and more than 10^10 are refused.
+    degree : int, default 2
+        p, the number of factors.
+
+    Returns
+    -------
+    int
+        The count.
+
+    Examples
+    --------
+    >>> import eigenlaw as el
+    >>> el.count_products(6)  # 1·2, 1·3, 1·4, 1·5, 1·6 and 2·3
+    6
+    """
     degree = whole_number(degree, "degree")
     if (
         isinstance(bound, bool)
@@ -51,9 +70,27 @@ def _count(bound: int, degree: int, least: int) -> int:
 
 
 def largest_products(values: Any, degree: int = 2, *, repeats: bool = False) -> Iterator[tuple[float, tuple[int, ...]]]:
-    """Products of `degree` of the values, largest first, each with the ranks (from 1) of its factors.
+    """Products of p of the values, largest first. Only those asked for, and their neighbours, are ever formed.
 
-    The ranks are distinct unless `repeats`. Only the products asked for, and their neighbours, are ever formed.
+    Parameters
+    ----------
+    values : array of shape (v,), or Spectrum
+        None may be negative. They are ranked in descending order.
+    degree : int, default 2
+        p, the number of factors.
+    repeats : bool, default False
+        Whether a value may be a factor more than once.
+
+    Returns
+    -------
+    iterator of (float, tuple of int)
+        Each product, with the ranks (from 1) of its factors.
+
+    Examples
+    --------
+    >>> import eigenlaw as el
+    >>> list(el.largest_products([4, 2, 1]))
+    [(8.0, (1, 2)), (4.0, (1, 3)), (2.0, (2, 3))]
     """
     return _descend(np.sort(input_variances(values))[::-1].tolist(), whole_number(degree, "degree"), int(not repeats))
 
@@ -77,6 +114,26 @@ def distinct_index_spectrum(input_eigenvalues: Any, degree: int, *, top: int) ->
     """The `top` largest of (p!)² λ_r₁…λ_r_p with r₁ < … < r_p: a part of the population spectrum of y^p.
 
     Repeated indices and lower chaoses are left out, and they are not small. `population_spectrum` has them to degree 3.
+
+    Parameters
+    ----------
+    input_eigenvalues : array of shape (v,), or Spectrum
+        The eigenvalues λ of the input's covariance.
+    degree : int
+        p, the power.
+    top : int
+        How many eigenvalues to give, at most.
+
+    Returns
+    -------
+    Spectrum
+        `top` eigenvalues, or fewer if there are fewer products.
+
+    Examples
+    --------
+    >>> import eigenlaw as el
+    >>> el.distinct_index_spectrum([4, 2, 1], 2, top=2).eigenvalues
+    array([32., 16.])
     """
     products = [product for product, _ in islice(largest_products(input_eigenvalues, degree), whole_number(top, "top"))]
     if not products:
