@@ -8,6 +8,9 @@ from eigenlaw.base.arrays import Array
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.claims import Claim, at_least, at_most, within
 from eigenlaw.study.fit_table import FitTable
+from eigenlaw.study.jobs.contexts import ContextSpectra
+
+CONTEXT_PROTOCOL = (32, 32, 50, 500)  # the lecture's length, projection and window
 
 
 def lecture_exponent(id: str, what: str, fits: FitTable, name: str, expected: float, tolerance: float) -> Claim:
@@ -20,6 +23,11 @@ def two_regimes(id: str, what: str, fits: FitTable, name: str) -> Claim:
     claim = at_least(id, statement, np.mean(fits.values(name, "crossover_found")), 0.6)
     bent = claim.verdict == "differs" and fits.verdict(name) == "smooth bend"
     return claim.unless(bent, "it is not one power law, but a smooth bend fits as well as a break")
+
+
+def off_protocol(draws: list[ContextSpectra], fits: FitTable, name: str) -> bool:
+    """Whether these contexts were measured or fitted otherwise than the lecture's."""
+    return (draws[0]["length"], draws[0]["projection"], *fits.window(name)) != CONTEXT_PROTOCOL
 
 
 def largest_factor(ratios: Array) -> float:

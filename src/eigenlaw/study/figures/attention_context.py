@@ -2,27 +2,38 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, TypedDict
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.progress import progress
 from eigenlaw.data.text import Text
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import GREY, INK, colour
 from eigenlaw.representations.attention import RandomAttention
 from eigenlaw.representations.contexts import block_coupling, by_lag
 from eigenlaw.spectra.covariance import Covariance
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
-from eigenlaw.study.claims import Claim, within
-from eigenlaw.study.engine.job import Cost, Results, Settings, Study, threads_for
-from eigenlaw.study.fit_table import FitTable
 from eigenlaw.study.jobs.embeddings import random_embedding, trained_embedding
 from eigenlaw.study.jobs.texts import subjects, tokens
-from eigenlaw.study.limits import require_window
+from eigenlaw.study.kit import (
+    OPEN_QUESTIONS,
+    RNG,
+    About,
+    Answer,
+    Array,
+    Claim,
+    Cost,
+    Count,
+    FitTable,
+    Positive,
+    Sheet,
+    Spectrum,
+    Study,
+    Window,
+    least,
+    threads_for,
+    within,
+)
 from eigenlaw.study.wording import changes, span, spread
 
 ABOUT = About(
@@ -35,45 +46,54 @@ ABOUT = About(
     limits="Only the embedding is trained: the head is random and has no position encoding. The course notes do not "
     "fix the scale of the weights, which sets how sharp attention is, so their exponents are a loose comparison.",
 )
-SCHEMA = schema.entry(
-    measure={"length": schema.at_least(2), **dict.fromkeys(("key_dim", "value_dim", "windows", "draws"), schema.COUNT)},
-    fit={"window": schema.WINDOW},
-    claims={"lecture": schema.POSITIVE, "exponent": schema.POSITIVE},
-)
 NOTES, NOTES_PROTOCOL = {"random": 0.84, "trained": 0.58}, [128, 128, 32, 1, 1000]
 ORDERS = ("ordered", "shuffled")
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    main, dim = subjects(study)[0], measure["length"] * measure["value_dim"]
-    text, window = tokens(study, main), study.config["attention_context"]["fit"]["window"]
-    require_window("attention_context.fit.window", window, min(dim, measure["windows"] - 1))
-    seconds = 2 + 6e-11 * measure["windows"] * dim**2 + 2e-10 * dim**3
+class Attended(TypedDict):
+    spectrum: Spectrum
+    coupling: Array  # by lag
+
+
+class Results(TypedDict):
+    draws: dict[str, list[dict[str, Attended]]]  # by embedding, draw and order
+    model: str
+    protocol: list[int]
+
+
+def needs(
+    study: Study,
+    *,
+    length: Annotated[int, least(2)],
+    key_dim: Count,
+    value_dim: Count,
+    windows: Count,
+    draws: Count,
+    window: Window,
+) -> Results:
+    main, dim = subjects(study)[0], length * value_dim
+    text = tokens(study, main)
+    study.require_window(window, min(dim, windows - 1))
+    seconds = 2 + 6e-11 * windows * dim**2 + 2e-10 * dim**3
+    cost = Cost(seconds, 600 + 7e-5 * dim**2, threads_for(seconds), accelerated=True)
     tables = {"random": random_embedding(study, text), "trained": trained_embedding(study, main)}
-    draws = {
+    attended = {
         name: [
-            study.job(
-                "spectra",
-                f"attention_{name}_draw{draw}",
-                attend,
-                cost=Cost(seconds, 600 + 7e-5 * dim**2, threads_for(seconds), accelerated=True),
-                text=text,
-                table=table,
-                **{key: value for key, value in measure.items() if key != "draws"},
+            study.job("spectra", f"attention_{name}_draw{draw}", attend, cost)(
+                text, table, length, key_dim, value_dim, windows, RNG
             )
-            for draw in range(measure["draws"])
+            for draw in range(draws)
         ]
         for name, table in tables.items()
     }
-    protocol = [measure["length"], measure["key_dim"], measure["value_dim"], *window]
-    return {"draws": draws, "model": main.name, "protocol": protocol}
+    return {"draws": attended, "model": main.name, "protocol": [length, key_dim, value_dim, *window]}
 
 
 def attend(
     text: Text, table: Array, length: int, key_dim: int, value_dim: int, windows: int, rng: np.random.Generator
-) -> dict[str, Any]:
+) -> dict[str, Attended]:
     head, text = RandomAttention(table, key_dim, value_dim, rng), replace(text, vocabulary=np.arange(len(table)))
-    result = {}
+    result: dict[str, Attended] = {}
     for order in ORDERS:
         runs = rng.permutation((text if order == "ordered" else text.shuffled(rng)).sequences(length))[:windows]
         if len(runs) < 2:
@@ -88,10 +108,10 @@ def attend(
     return result
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def fit(fits: FitTable, results: Results, *, window: Window) -> None:
     for name, draws in results["draws"].items():
         for order in ORDERS:
-            fits.add_exponent(f"{name} {order}", [draw[order]["spectrum"] for draw in draws], settings["window"])
+            fits.add_exponent(f"{name} {order}", [draw[order]["spectrum"] for draw in draws], window)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -117,14 +137,14 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
             panel.draws(f"{name}, {order}", np.arange(1, len(values[0]) + 1), values, shades[name], style)
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Positive) -> Iterator[Claim]:
     for name, alpha in NOTES.items():
         key = f"{name} ordered"
         statement = f"With the {name} embedding, the exponent is the course notes' ({fits.ranks(key)})."
-        claim = within(f"notes.{name}", statement, fits.estimate(key), alpha, criteria["lecture"])
+        claim = within(f"notes.{name}", statement, fits.estimate(key), alpha, lecture)
         yield claim.unless(results["protocol"] != NOTES_PROTOCOL, "not the notes' sizes")
         statement = f"With the {name} embedding, word order leaves the exponent alone (ordered minus shuffled)."
-        yield within(f"order.{name}", statement, fits.difference(key, f"{name} shuffled"), 0, criteria["exponent"])
+        yield within(f"order.{name}", statement, fits.difference(key, f"{name} shuffled"), 0, exponent)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:

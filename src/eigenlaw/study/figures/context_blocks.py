@@ -1,22 +1,29 @@
 """The blocks of the context covariance."""
 
 from collections.abc import Iterator
+from typing import TypedDict
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array
 from eigenlaw.data.zipf import ZipfSource
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import INK, colour
 from eigenlaw.representations.contexts import block_coupling, by_lag, project
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim, at_least, at_most, within_factor
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.fit_table import Estimate, FitTable
-from eigenlaw.study.jobs.contexts import context, real_contexts
+from eigenlaw.study.jobs.contexts import ContextSpectra, context, projection_stream, real_contexts
 from eigenlaw.study.jobs.embeddings import random_embedding
-from eigenlaw.study.jobs.texts import subjects, zipf_source, zipf_text
+from eigenlaw.study.jobs.texts import ZipfLaw, subjects, zipf_source, zipf_text
+from eigenlaw.study.kit import (
+    About,
+    Array,
+    Claim,
+    Estimate,
+    Factor,
+    FitTable,
+    Sheet,
+    Study,
+    at_least,
+    at_most,
+    within_factor,
+)
 from eigenlaw.study.limits import require
 
 ABOUT = About(
@@ -27,7 +34,6 @@ ABOUT = About(
     "computation. In real text the dependence falls quickly over the first lags and then slowly. Bands span the draws "
     "of the projection.",
 )
-SCHEMA = schema.entry(claims={"lecture_factor": schema.FACTOR, "noise_factor": schema.FACTOR})
 LECTURE_RANDOM, LECTURE_TRAINED = 0.090, 0.184
 TITLES = {
     "real": "Real text",
@@ -37,29 +43,31 @@ TITLES = {
 }
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    length = study.config["contexts"]["length"]
-    require(length < study.config["zipf"]["length"], "contexts.length", "must be less than zipf.length")
+class Results(TypedDict):
+    texts: dict[str, list[ContextSpectra]]
+    trained: dict[str, list[ContextSpectra]]
+    closed_form: Array
+
+
+def needs(study: Study) -> Results:
+    length, dim = study.shared["contexts"]["length"], study.shared["contexts"]["projection"]
+    require(length < study.shared["zipf"]["length"], "contexts.length", "must be less than zipf.length")
     texts = {"real": real_contexts(study, None), "shuffled": real_contexts(study, None, draws=1, shuffle=True)}
     for name in ("independent", "dependent"):
         text = zipf_text(study, dependent=name == "dependent")
         texts[name] = [context(study, text, random_embedding(study, text))]
-    same = {key: texts["dependent"][0].arguments[key] for key in ("table", "length", "dim", "rng")}
+    table = random_embedding(study, zipf_text(study, dependent=True))
     return {
         "texts": texts,
         "trained": {subject.name: real_contexts(study, subject) for subject in subjects(study)},
-        "closed_form": study.job(
-            "spectra", "context_closed_form", closed_form, source=zipf_source(study, True), **same
+        "closed_form": study.job("spectra", "context_closed_form", closed_form)(
+            zipf_source(study, dependent=True), table, length, dim, projection_stream(study, table, dim, 0)
         ),
     }
 
 
-def closed_form(source: Settings, table: Array, length: int, dim: int, rng: np.random.Generator) -> Array:
+def closed_form(source: ZipfLaw, table: Array, length: int, dim: int, rng: np.random.Generator) -> Array:
     return block_coupling(ZipfSource(**source).context_covariance(project(table, dim, rng), length), length)
-
-
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
-    """No exponent is fitted here."""
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -80,12 +88,12 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.draws(f"{name}: {np.median(profiles[:, 0]):.3f} at lag 1", lags, profiles, colour(name))
 
 
-def _lag_one(draws: list[Results]) -> Estimate:
+def _lag_one(draws: list[ContextSpectra]) -> Estimate:
     return Estimate.of(by_lag(each["coupling"])[0] for each in draws)
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
-    texts, noise_factor = results["texts"], criteria["noise_factor"]
+def claims(results: Results, fits: FitTable, *, lecture_factor: Factor, noise_factor: Factor) -> Iterator[Claim]:
+    texts = results["texts"]
     for name in ("independent", "shuffled"):
         largest = np.triu(texts[name][0]["coupling"], 1).max() / texts[name][0]["noise"]
         statement = f"Off-diagonal blocks vanish for {name} tokens (the largest, in units of sampling noise)."
@@ -98,9 +106,9 @@ def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Cla
     statement = "Neighbouring tokens of real text are dependent (lag 1, in units of sampling noise)."
     yield at_least("dependent", statement, random.value / texts["real"][0]["noise"], noise_factor)
     statement = "The lag-1 block of a random embedding has the lecture's size."
-    yield within_factor("lecture.random", statement, random, LECTURE_RANDOM, criteria["lecture_factor"])
+    yield within_factor("lecture.random", statement, random, LECTURE_RANDOM, lecture_factor)
     for name, draws in results["trained"].items():
         statement = f"The lag-1 block of {name}'s embedding has the lecture's size."
-        yield within_factor(f"lecture.{name}", statement, _lag_one(draws), LECTURE_TRAINED, criteria["lecture_factor"])
+        yield within_factor(f"lecture.{name}", statement, _lag_one(draws), LECTURE_TRAINED, lecture_factor)
         statement = f"Training strengthens the lag-1 block ({name}, against the largest draw of the random embedding)."
         yield at_least(f"stronger.{name}", statement, _lag_one(draws), random.high)

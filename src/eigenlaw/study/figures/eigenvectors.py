@@ -1,22 +1,40 @@
 """Equal spectra, different structure."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Literal, TypedDict
 
 import numpy as np
 
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import BLUE, GREY, ORANGE, RED, colour
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About, Answer
-from eigenlaw.study.claims import Claim, at_least, at_most
-from eigenlaw.study.engine.job import Cost, Results, Settings, Study
-from eigenlaw.study.fit_table import Estimate, FitTable
-from eigenlaw.study.jobs.eigenvectors import layer_overlaps, leading_tokens, rotated_contexts
+from eigenlaw.study.jobs.eigenvectors import (
+    LeadingTokens,
+    Overlaps,
+    Rotated,
+    layer_overlaps,
+    leading_tokens,
+    rotated_contexts,
+)
 from eigenlaw.study.jobs.embeddings import trained_embedding
 from eigenlaw.study.jobs.texts import subjects, tokens
 from eigenlaw.study.jobs.training import weights
 from eigenlaw.study.jobs.transformers import site_spectra
+from eigenlaw.study.kit import (
+    RNG,
+    About,
+    Answer,
+    Claim,
+    Cost,
+    Count,
+    Estimate,
+    Factor,
+    FitTable,
+    Fraction,
+    Sheet,
+    Study,
+    at_least,
+    at_most,
+    most,
+)
 from eigenlaw.study.wording import spread
 
 ABOUT = About(
@@ -32,29 +50,35 @@ ABOUT = About(
     "frequency, so they say what carries variance, not what a direction means. Overlaps come from one model and one "
     "untrained twin.",
 )
-SCHEMA = schema.entry(
-    measure={"draws": schema.COUNT, "subspace": schema.COUNT | {"maximum": 64}},
-    claims={"similarity": schema.FRACTION, "token_share": schema.FRACTION, "chance_factor": schema.FACTOR},
-)
 _DIRECTIONS, _TOKENS = 8, 4
 SHADES = {"plain": GREY, "RoPE": BLUE, "random rotation": ORANGE}
+State = Literal["trained", "untrained"]
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    main, contexts = subjects(study)[0], study.config["contexts"]
+class Results(TypedDict):
+    contexts: dict[str, list[Rotated]]
+    tokens: LeadingTokens
+    overlaps: Overlaps
+    model: str
+
+
+def needs(study: Study, *, draws: Count, subspace: Annotated[Count, most(64)]) -> Results:
+    main, contexts = subjects(study)[0], study.shared["contexts"]
     text, table = tokens(study, main), trained_embedding(study, main)
-    twins = {"trained": site_spectra(study, main), "untrained": site_spectra(study, main, trained=False)}
-    sizes = {"length": contexts["length"], "dim": contexts["projection"], "draws": measure["draws"]}
-    top: dict[str, Any] = {"model": weights(study, main), "directions": _DIRECTIONS, "count": _TOKENS}
+    trained, untrained = site_spectra(study, main), site_spectra(study, main, trained=False)
     return {
-        "contexts": study.job("spectra", "rotations", rotated_contexts, cost=Cost(15), text=text, table=table, **sizes),
-        "tokens": study.job("spectra", "leading_tokens", leading_tokens, text=text, table=table, **top),
-        "overlaps": study.job("spectra", "layer_overlaps", layer_overlaps, twins=twins, rank=measure["subspace"]),
+        "contexts": study.job("spectra", "rotations", rotated_contexts, Cost(15))(
+            text, table, contexts["length"], contexts["projection"], draws, RNG
+        ),
+        "tokens": study.job("spectra", "leading_tokens", leading_tokens)(
+            text, table, weights(study, main), _DIRECTIONS, _TOKENS
+        ),
+        "overlaps": study.job("spectra", "layer_overlaps", layer_overlaps)(trained, untrained, subspace),
         "model": main.name,
     }
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def fit(fits: FitTable, results: Results) -> None:
     for name, draws in results["contexts"].items():
         fits.add_exponent(name, [each["spectrum"] for each in draws], None)
 
@@ -80,7 +104,8 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel = sheet.panel(f"{results['model']}: top {overlaps['rank']} directions", "layer", "layer", log="")
     panel.heatmap("overlap", overlaps["trained"], (0, 1), log=False, first=0)
     panel = sheet.panel("Overlap with the last layer", "layer", "overlap", log="")
-    for state, shade in (("trained", colour(results["model"])), ("untrained", GREY)):
+    shades: dict[State, str] = {"trained": colour(results["model"]), "untrained": GREY}
+    for state, shade in shades.items():
         panel.line(state, range(len(overlaps[state])), overlaps[state][-1], shade, "o-")
     panel.level("unrelated subspaces", overlaps["chance"])
     panel.whole_ticks()
@@ -100,11 +125,13 @@ def _share(results: Results) -> float:
     return float(np.abs(results["tokens"]["shares"][0]).sum())
 
 
-def _neighbours(results: Results, state: str) -> float:
+def _neighbours(results: Results, state: State) -> float:
     return float(np.diagonal(results["overlaps"][state], 1).mean())
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(
+    results: Results, fits: FitTable, *, similarity: Fraction, token_share: Fraction, chance_factor: Factor
+) -> Iterator[Claim]:
     for name, id in (("RoPE", "rope"), ("random rotation", "random")):
         pairs = zip(results["contexts"]["plain"], results["contexts"][name], strict=True)
         error = max(
@@ -113,13 +140,11 @@ def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Cla
         )
         yield at_most(f"spectrum.{id}", f"Under {name} the spectrum stays (largest change over λ₁).", error, 1e-9)
         statement = f"Under {name} the blocks between positions move (their mean cosine with the plain ones)."
-        yield at_most(f"blocks.{id}", statement, _similarity(results, name), criteria["similarity"])
+        yield at_most(f"blocks.{id}", statement, _similarity(results, name), similarity)
     statement = f"{_TOKENS} tokens supply much of the top eigenvalue of the token covariance (their share)."
-    yield at_least("tokens", statement, _share(results), criteria["token_share"])
+    yield at_least("tokens", statement, _share(results), token_share)
     statement = "Neighbouring layers share their leading subspace (mean overlap, over that of unrelated ones)."
-    yield at_least(
-        "layers", statement, _neighbours(results, "trained") / results["overlaps"]["chance"], criteria["chance_factor"]
-    )
+    yield at_least("layers", statement, _neighbours(results, "trained") / results["overlaps"]["chance"], chance_factor)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:

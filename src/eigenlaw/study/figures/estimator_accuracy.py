@@ -1,12 +1,11 @@
 """How far each estimator can be trusted, where the truth is known."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, TypedDict
 
 import numpy as np
 from scipy.special import betaincinv, stdtrit
 
-from eigenlaw.base.arrays import Array
 from eigenlaw.base.progress import progress
 from eigenlaw.data.gaussian import power_law
 from eigenlaw.data.planted import planted_rows
@@ -14,16 +13,29 @@ from eigenlaw.fits.crossover import crossover
 from eigenlaw.fits.exponent import METHODS
 from eigenlaw.fits.exponent import fit as fit_exponent
 from eigenlaw.fits.window import log_points
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import BLUE, GREY, ORANGE
 from eigenlaw.spectra.covariance import Covariance
-from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About, Answer
-from eigenlaw.study.claims import Claim, at_least, at_most, within
-from eigenlaw.study.engine.job import Cost, Results, Settings, Study
-from eigenlaw.study.fit_table import Estimate, FitTable
-from eigenlaw.study.limits import require, require_window
+from eigenlaw.study.kit import (
+    RNG,
+    About,
+    Answer,
+    Array,
+    Claim,
+    Cost,
+    Estimate,
+    Exponent,
+    FitTable,
+    Fraction,
+    Positive,
+    Sheet,
+    Spectrum,
+    Study,
+    Window,
+    at_least,
+    at_most,
+    least,
+    within,
+)
 from eigenlaw.study.shared_panels import estimates
 
 ABOUT = About(
@@ -34,28 +46,34 @@ ABOUT = About(
     "population's. The textbook interval and the textbook F-test for a break treat eigenvalues as independent points, "
     "which they are not. Bands are 95% intervals over the draws.",
 )
-SCHEMA = schema.entry(
-    measure={
-        "dim": schema.at_least(32),
-        "ratios": schema.several(schema.POSITIVE),
-        "alphas": schema.several(schema.POSITIVE | {"maximum": 4}),
-        "draws": schema.at_least(2),
-        "window": schema.WINDOW,
-    },
-    claims={"bias": schema.POSITIVE, "coverage": schema.FRACTION, "false_crossovers": schema.FRACTION},
-)
 KINDS = {"gaussian": "Gaussian rows", "student": "Student-t rows", "documents": "Rows within documents"}
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    rank = min(measure["dim"], round(min(measure["ratios"]) * measure["dim"]) - 1)
-    require_window("estimator_accuracy.measure.window", measure["window"], rank)
-    require(rank >= 24, "estimator_accuracy.measure.ratios", "the smallest leaves too few rows for a crossover test")
-    cost = Cost(0.3 * measure["draws"] * len(measure["ratios"]))
+class Results(TypedDict):
+    trials: dict[str, dict[str, Array]]  # by kind of rows and outcome
+    ratios: list[float]
+    dim: int
+    window: list[int]
+
+
+def needs(
+    study: Study,
+    *,
+    dim: Annotated[int, least(32)],
+    ratios: list[Positive],
+    alphas: list[Exponent],
+    draws: Annotated[int, least(2)],
+    window: Window,
+) -> Results:
+    rank = min(dim, round(min(ratios) * dim) - 1)
+    study.require_window(window, rank, "measure.window")
+    study.require(rank >= 24, "measure.ratios", "the smallest leaves too few rows for a crossover test")
+    cost = Cost(0.3 * draws * len(ratios))
     trials = {
-        kind: study.job("spectra", f"trials_{kind}", run_trials, cost=cost, kind=kind, **measure) for kind in KINDS
+        kind: study.job("spectra", f"trials_{kind}", run_trials, cost)(kind, dim, ratios, alphas, draws, window, RNG)
+        for kind in KINDS
     }
-    return {"trials": trials, "ratios": measure["ratios"], "dim": measure["dim"], "window": measure["window"]}
+    return {"trials": trials, "ratios": ratios, "dim": dim, "window": window}
 
 
 def run_trials(
@@ -73,7 +91,7 @@ def run_trials(
         alpha = alphas[draw % len(alphas)]
         spectrum = Covariance().update(planted_rows(kind, power_law(dim, alpha), round(ratio * dim), rng)).spectrum()
         fits = {method: fit_exponent(spectrum, ranks=window, method=method) for method in METHODS}
-        trial: dict[str, Any] = {f"error {method}": each.alpha - alpha for method, each in fits.items()}
+        trial: dict[str, float] = {f"error {method}": each.alpha - alpha for method, each in fits.items()}
         low, high = fits["corrected"].interval or (np.nan, np.nan)
         test = crossover(spectrum)
         trial |= {"covers corrected": low <= alpha <= high, "break corrected": test.found}
@@ -99,10 +117,6 @@ def _textbook(spectrum: Spectrum, window: tuple[int, int], method: str) -> tuple
     broken = min(squares(y, x, np.maximum(x - knot, 0)) for knot in np.linspace(x[2], x[-3], 20))
     significant = (line - broken) * (dof - 1) > broken * stdtrit(dof - 1, 1 - 0.025 / 20) ** 2
     return float(stdtrit(dof, 0.975) * np.sqrt(line / dof / squares(x))), bool(significant)
-
-
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
-    """The trials are fits themselves, and too many for the table."""
 
 
 def _mean(errors: Array) -> Estimate:
@@ -133,18 +147,20 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
             panel.ticks(results["ratios"])
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(
+    results: Results, fits: FitTable, *, bias: Positive, coverage: Fraction, false_crossovers: Fraction
+) -> Iterator[Claim]:
     for kind, trials in results["trials"].items():
         statement = f"{KINDS[kind]}: the corrected fit's 95% interval covers the truth (share of all draws)."
-        yield at_least(f"coverage.{kind}", statement, _rate(trials["covers corrected"]), criteria["coverage"])
+        yield at_least(f"coverage.{kind}", statement, _rate(trials["covers corrected"]), coverage)
         statement = f"{KINDS[kind]}: a pure power law rarely gets a crossover (share of all draws)."
-        yield at_most(f"false.{kind}", statement, _rate(trials["break corrected"]), criteria["false_crossovers"])
+        yield at_most(f"false.{kind}", statement, _rate(trials["break corrected"]), false_crossovers)
     trials = results["trials"]["gaussian"]
     for ratio, errors in zip(results["ratios"], trials["error corrected"], strict=True):
         statement = f"The corrected fit is unbiased for Gaussian rows at n = {ratio:g} D (mean error)."
-        yield within(f"bias.{ratio:g}", statement, _mean(errors), 0, criteria["bias"])
+        yield within(f"bias.{ratio:g}", statement, _mean(errors), 0, bias)
     statement = "A plain fit's textbook interval covers too rarely, even for Gaussian rows (share of all draws)."
-    yield at_most("textbook", statement, _rate(trials["covers ols"]), criteria["coverage"])
+    yield at_most("textbook", statement, _rate(trials["covers ols"]), coverage)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:

@@ -1,21 +1,27 @@
 """The state that the output head reads."""
 
 from collections.abc import Iterator
+from typing import TypedDict
 
 import numpy as np
 
 from eigenlaw.base.arrays import log_spaced
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import INK, colour
-from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim, at_least
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.figures.transformer_sites import site_window
-from eigenlaw.study.fit_table import FitTable
 from eigenlaw.study.jobs.texts import subjects
-from eigenlaw.study.jobs.transformers import site_spectra
+from eigenlaw.study.jobs.transformers import SiteSpectra, require_site_window, site_spectra, site_window
+from eigenlaw.study.kit import (
+    About,
+    Claim,
+    Count,
+    Factor,
+    FitTable,
+    Fraction,
+    Positive,
+    Sheet,
+    Spectrum,
+    Study,
+    at_least,
+)
 from eigenlaw.study.shared_claims import lecture_exponent
 from eigenlaw.study.shared_panels import estimates
 
@@ -27,27 +33,38 @@ ABOUT = About(
     "how much of an exponent is owed to a few large channels. The other panels show how far α moves with the window "
     "and with the number of rows. The norm's null direction is round-off and is left out.",
 )
-SCHEMA = schema.entry(claims={"lecture": schema.POSITIVE, "anisotropy": schema.FACTOR})
 LECTURE_ALPHA = 0.68
 
 
-def needs(study: Study, measure: Settings) -> Results:
+class SiteWindow(TypedDict):
+    first: int
+    fraction: float
+    least_last: int
+
+
+class Results(TypedDict):
+    models: dict[str, SiteSpectra]
+    window: SiteWindow
+
+
+def needs(study: Study, *, first: Count, fraction: Fraction, least_last: Count) -> Results:
+    require_site_window(study, first, least_last)
     models = {subject.name: site_spectra(study, subject) for subject in subjects(study)}
-    return {"models": models, "window": study.config["transformer_sites"]["fit"]}
+    return {"models": models, "window": {"first": first, "fraction": fraction, "least_last": least_last}}
 
 
 def _last_ranks(spectrum: Spectrum, first: int) -> list[int]:
     return log_spaced(first + 9, max(first + 9, spectrum.rank * 3 // 4), 8).tolist()
 
 
-def _by_rows(result: Results, last: int) -> list[Spectrum]:
+def _by_rows(result: SiteSpectra, last: int) -> list[Spectrum]:
     return [each for each in [*result["fewer_rows"], result["sites"]["final"]] if each.rank >= last]
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def fit(fits: FitTable, results: Results, *, first: Count, fraction: Fraction, least_last: Count) -> None:
     for name, result in results["models"].items():
         final = result["sites"]["final"]
-        window = site_window(final, results["window"])
+        window = site_window(final, first, fraction, least_last)
         fits.add_exponent(name, final, window)
         fits.add_exponent(f"{name} standardised", result["standardised"], window)
         for last in _last_ranks(final, window[0]):
@@ -79,10 +96,10 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.level(f"the lecture's {LECTURE_ALPHA}", LECTURE_ALPHA)
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, lecture: Positive, anisotropy: Factor) -> Iterator[Claim]:
     for name, result in results["models"].items():
         what = f"The final state of {name}"
-        yield lecture_exponent(f"lecture.{name}", what, fits, name, LECTURE_ALPHA, criteria["lecture"])
+        yield lecture_exponent(f"lecture.{name}", what, fits, name, LECTURE_ALPHA, lecture)
         values = result["sites"]["final"].eigenvalues
         statement = f"{what} is strongly anisotropic (largest eigenvalue over the mean one)."
-        yield at_least(f"anisotropic.{name}", statement, values[0] / values.mean(), criteria["anisotropy"])
+        yield at_least(f"anisotropic.{name}", statement, values[0] / values.mean(), anisotropy)

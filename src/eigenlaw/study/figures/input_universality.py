@@ -2,28 +2,39 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Annotated, TypedDict
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array
 from eigenlaw.base.progress import progress
 from eigenlaw.data.text import Text
 from eigenlaw.data.white_rows import white_rows, whitened
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import BLUE, GREEN, GREY, colour
 from eigenlaw.representations.activations import as_function, as_polynomial
 from eigenlaw.representations.contexts import project
 from eigenlaw.spectra.covariance import Covariance
-from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
-from eigenlaw.study.claims import Claim, within
-from eigenlaw.study.engine.job import Cost, Results, Settings, Study
-from eigenlaw.study.fit_table import Estimate, FitTable
 from eigenlaw.study.jobs.embeddings import trained_embedding
 from eigenlaw.study.jobs.features import gaussian_input
 from eigenlaw.study.jobs.texts import subjects, tokens
-from eigenlaw.study.limits import require, require_window
+from eigenlaw.study.kit import (
+    OPEN_QUESTIONS,
+    RNG,
+    About,
+    Activation,
+    Answer,
+    Array,
+    Claim,
+    Cost,
+    Count,
+    Estimate,
+    FitTable,
+    Positive,
+    Sheet,
+    Spectrum,
+    Study,
+    Window,
+    within,
+)
 from eigenlaw.study.wording import spread
 
 ABOUT = About(
@@ -36,68 +47,75 @@ ABOUT = About(
     limits="One width and one exponent. Whitening removes the real rows' own spectrum and keeps only their higher "
     "moments. For high powers of Student-t rows the kernel exists but its estimate converges slowly.",
 )
-SCHEMA = schema.entry(
-    measure={
-        "activations": schema.several(schema.ACTIVATION),
-        **dict.fromkeys(("length", "projection", "width", "samples", "draws"), schema.COUNT),
-        "student_dof": {"type": "number", "exclusiveMinimum": 2},
-    },
-    fit={"window": schema.WINDOW},
-    claims={"exponent": schema.POSITIVE},
-)
 KINDS = {"gaussian": "Gaussian", "rademacher": "Rademacher", "student": "Student-t", "real": "real"}
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    main, dim = subjects(study)[0], measure["length"] * measure["projection"]
-    window = study.config["input_universality"]["fit"]["window"]
-    require_window("input_universality.fit.window", window, min(dim, measure["width"], measure["samples"] - 1))
-    for name in measure["activations"]:
+class Results(TypedDict):
+    draws: list[dict[str, dict[str, Spectrum]]]  # by draw, activation and kind of input
+
+
+def needs(
+    study: Study,
+    *,
+    activations: list[Activation],
+    length: Count,
+    projection: Count,
+    width: Count,
+    samples: Count,
+    draws: Count,
+    student_dof: Annotated[float, {"exclusiveMinimum": 2}],
+    window: Window,
+) -> Results:
+    main, dim = subjects(study)[0], length * projection
+    study.require_window(window, min(dim, width, samples - 1))
+    for name in activations:
         degree = polynomial.degree() if (polynomial := as_polynomial(name)) is not None else 1
         problem = f"{name} has a kernel only with more than {2 * degree} degrees of freedom"
-        require(measure["student_dof"] > 2 * degree, "input_universality.measure.student_dof", problem)
-    draws = [
-        study.job(
-            "spectra",
-            f"universality_draw{draw}",
-            feature_spectra,
-            cost=Cost(
-                4e-10 * len(measure["activations"]) * measure["samples"] * measure["width"] ** 2, accelerated=True
-            ),
-            inputs=gaussian_input(study, dim),
-            text=tokens(study, main),
-            table=trained_embedding(study, main),
-            sizes={key: value for key, value in measure.items() if key != "draws"},
+        study.require(student_dof > 2 * degree, "measure.student_dof", problem)
+    cost = Cost(4e-10 * len(activations) * samples * width**2, accelerated=True)
+    inputs, text, table = gaussian_input(study, dim), tokens(study, main), trained_embedding(study, main)
+    spectra = [
+        study.job("spectra", f"universality_draw{draw}", feature_spectra, cost)(
+            inputs, text, table, activations, length, projection, width, samples, student_dof, RNG
         )
-        for draw in range(measure["draws"])
+        for draw in range(draws)
     ]
-    return {"draws": draws}
+    return {"draws": spectra}
 
 
 def feature_spectra(
-    inputs: Spectrum, text: Text, table: Array, sizes: Settings, rng: np.random.Generator
+    inputs: Spectrum,
+    text: Text,
+    table: Array,
+    activations: list[str],
+    length: int,
+    projection: int,
+    width: int,
+    samples: int,
+    student_dof: float,
+    rng: np.random.Generator,
 ) -> dict[str, dict[str, Spectrum]]:
     """By activation and kind of input. All kinds get as many rows as the text can give."""
-    weights = rng.standard_normal((len(inputs), sizes["width"])) * np.sqrt(inputs.eigenvalues)[:, None]
-    windows = replace(text, vocabulary=np.arange(len(table))).sequences(sizes["length"])
-    windows = rng.permutation(windows)[: sizes["samples"]]
-    real = whitened(project(table, sizes["projection"], rng)[windows].reshape(len(windows), -1))
-    spectra: dict[str, dict[str, Spectrum]] = {name: {} for name in sizes["activations"]}
+    weights = rng.standard_normal((len(inputs), width)) * np.sqrt(inputs.eigenvalues)[:, None]
+    windows = replace(text, vocabulary=np.arange(len(table))).sequences(length)
+    windows = rng.permutation(windows)[:samples]
+    real = whitened(project(table, projection, rng)[windows].reshape(len(windows), -1))
+    spectra: dict[str, dict[str, Spectrum]] = {name: {} for name in activations}
     for kind in progress(KINDS, "inputs"):
-        rows = real if kind == "real" else white_rows(kind, len(real), len(inputs), sizes["student_dof"], rng)
+        rows = real if kind == "real" else white_rows(kind, len(real), len(inputs), student_dof, rng)
         for name in spectra:
             moments = Covariance(center=False)
             for start in range(0, len(rows), 1024):
                 features = as_function(name)(rows[start : start + 1024] @ weights.astype(np.float32))
-                moments.update((features / np.sqrt(sizes["width"])).astype(np.float32))
+                moments.update((features / np.sqrt(width)).astype(np.float32))
             spectra[name][kind] = moments.spectrum()
     return spectra
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def fit(fits: FitTable, results: Results, *, window: Window) -> None:
     for name in results["draws"][0]:
         for kind in KINDS:
-            fits.add_exponent(f"{name} {kind}", [draw[name][kind] for draw in results["draws"]], settings["window"])
+            fits.add_exponent(f"{name} {kind}", [draw[name][kind] for draw in results["draws"]], window)
 
 
 def _gaps(results: Results, fits: FitTable) -> dict[tuple[str, str], Estimate]:
@@ -123,10 +141,10 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.ticks(range(len(names)), names)
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[Claim]:
     for (kind, name), gap in _gaps(results, fits).items():
         statement = f"Through {name}, {KINDS[kind]} rows give the exponent of Gaussian ones (difference in α)."
-        yield within(f"same.{kind}.{name}", statement, gap, 0, criteria["exponent"])
+        yield within(f"same.{kind}.{name}", statement, gap, 0, exponent)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:

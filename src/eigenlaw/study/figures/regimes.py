@@ -1,22 +1,27 @@
 """The study's real spectra side by side, with their regimes and effective dimensions."""
 
 from collections.abc import Iterator
+from typing import TypedDict
 
 import numpy as np
 
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import BROWN, GREY, INK, PURPLE, SKY, colour
-from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim, at_least, at_most
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.fit_table import FitTable
-from eigenlaw.study.jobs.contexts import real_contexts
-from eigenlaw.study.jobs.embeddings import embedded, one_hot, trained_embedding
+from eigenlaw.study.jobs.contexts import ContextSpectra, real_contexts
+from eigenlaw.study.jobs.embeddings import OneHot, embedded, one_hot, trained_embedding
 from eigenlaw.study.jobs.own import own_arrays
 from eigenlaw.study.jobs.texts import subjects, tokens
-from eigenlaw.study.jobs.transformers import site_spectra
+from eigenlaw.study.jobs.transformers import SiteSpectra, site_spectra
+from eigenlaw.study.kit import (
+    About,
+    Claim,
+    FitTable,
+    Fraction,
+    Sheet,
+    Spectrum,
+    Study,
+    at_least,
+    at_most,
+)
 
 ABOUT = About(
     title="Real spectra have regimes, and several effective dimensions",
@@ -26,7 +31,6 @@ ABOUT = About(
     "eigenvalues of at least ε·λ₁. The participation ratio is (Σλ)²/Σλ² and the entropy rank is exp(−Σ p log p) with "
     "p = λ/Σλ. They differ several-fold, so an effective dimension means little without its definition.",
 )
-SCHEMA = schema.entry(claims={"share": schema.FRACTION})
 MEASURES = {
     "participation_ratio": ("participation ratio", "o"),
     "corrected_participation_ratio": ("the same, corrected for n", "x"),
@@ -35,7 +39,15 @@ MEASURES = {
 }
 
 
-def needs(study: Study, measure: Settings) -> Results:
+class Results(TypedDict):
+    one_hot: OneHot
+    embedding: Spectrum
+    context: ContextSpectra
+    models: dict[str, SiteSpectra]
+    own: dict[str, Spectrum]
+
+
+def needs(study: Study) -> Results:
     main = subjects(study)[0]
     text = tokens(study, main)
     return {
@@ -57,7 +69,7 @@ def _spectra(results: Results) -> dict[str, Spectrum]:
     return spectra | {f"{name} array": spectrum for name, spectrum in results["own"].items()}
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def fit(fits: FitTable, results: Results) -> None:
     for name, spectrum in _spectra(results).items():
         fits.add_exponent(name, spectrum, None)
         fits.add_crossover(name, spectrum)
@@ -91,11 +103,11 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.ticks(range(len(spectra)), list(spectra), rotation=35)
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, share: Fraction) -> Iterator[Claim]:
     spectra = _spectra(results)
     statement = f"Real spectra can cross over between regimes (of these {len(spectra)}, the number that do)."
     yield at_least("cross_over", statement, sum(fits.values(name, "crossover_found")[0] for name in spectra), 1)
     for name, spectrum in spectra.items():
         statement = f"The effective dimension is well below the nominal one ({name}; participation ratio over D)."
-        share = fits.values(name, "participation_ratio")[0] / (spectrum.dim or 1)
-        yield at_most(f"effective.{name.replace(' ', '_')}", statement, share, criteria["share"])
+        measured = fits.values(name, "participation_ratio")[0] / (spectrum.dim or 1)
+        yield at_most(f"effective.{name.replace(' ', '_')}", statement, measured, share)

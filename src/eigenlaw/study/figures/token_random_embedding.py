@@ -1,23 +1,32 @@
 """A random embedding as a sketch of the token covariance."""
 
 from collections.abc import Iterator
+from typing import Annotated, TypedDict
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array, log_spaced
+from eigenlaw.base.arrays import log_spaced
 from eigenlaw.data.text import Text
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import INK, ramp
 from eigenlaw.representations.tokens import sketch_spectrum
-from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim, at_most
-from eigenlaw.study.engine.job import Cost, Results, Settings, Study
-from eigenlaw.study.fit_table import FitTable
-from eigenlaw.study.jobs.embeddings import one_hot
+from eigenlaw.study.jobs.embeddings import OneHot, one_hot
 from eigenlaw.study.jobs.texts import subjects, tokens
-from eigenlaw.study.limits import require_window
+from eigenlaw.study.kit import (
+    RNG,
+    About,
+    Array,
+    Claim,
+    Cost,
+    Count,
+    Factor,
+    FitTable,
+    Sheet,
+    Spectrum,
+    Study,
+    Window,
+    at_most,
+    least,
+)
 from eigenlaw.study.shared_claims import largest_factor
 
 ABOUT = About(
@@ -27,18 +36,19 @@ ABOUT = About(
     "head follows the frequencies. The many rare tokens must share m directions, which lifts every eigenvalue by up to "
     "1/m, so the sketch leaves the frequencies where they fall to that level.",
 )
-SCHEMA = schema.entry(
-    measure={"widths": schema.several(schema.COUNT, 2)}, fit={"window": schema.WINDOW}, claims={"factor": schema.FACTOR}
-)
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    window = study.config["token_random_embedding"]["fit"]["window"]
-    require_window("token_random_embedding.fit.window", window, min(measure["widths"]))
+class Results(TypedDict):
+    one_hot: OneHot
+    sketches: list[Spectrum]
+
+
+def needs(study: Study, *, widths: Annotated[list[Count], least(2)], window: Window) -> Results:
+    study.require_window(window, min(widths))
     text = tokens(study, subjects(study)[0])
     sketches = [
-        study.job("spectra", f"sketch_m{m}", sketch, cost=Cost(m**2 / 6e5, 500 + 5e-5 * m**2), text=text, width=m)
-        for m in sorted(measure["widths"])
+        study.job("spectra", f"sketch_m{m}", sketch, Cost(m**2 / 6e5, 500 + 5e-5 * m**2))(text, m, RNG)
+        for m in sorted(widths)
     ]
     return {"one_hot": one_hot(study, text), "sketches": sketches}
 
@@ -47,10 +57,10 @@ def sketch(text: Text, width: int, rng: np.random.Generator) -> Spectrum:
     return sketch_spectrum(text.counts / len(text.tokens), width, rng)
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
-    fits.add_exponent("frequencies", results["one_hot"]["frequencies"], settings["window"])
+def fit(fits: FitTable, results: Results, *, window: Window) -> None:
+    fits.add_exponent("frequencies", results["one_hot"]["frequencies"], window)
     for spectrum in results["sketches"]:
-        fits.add_exponent(f"width {spectrum.dim}", spectrum, settings["window"])
+        fits.add_exponent(f"width {spectrum.dim}", spectrum, window)
 
 
 def _ratio(spectrum: Spectrum, results: Results, ranks: Array) -> Array:
@@ -72,11 +82,11 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.window(fits.window("frequencies"))
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, factor: Factor) -> Iterator[Claim]:
     first, last = fits.window("frequencies")
     errors = [largest_factor(_ratio(each, results, np.arange(first, last + 1))) for each in results["sketches"]]
     widest = results["sketches"][-1].dim
     statement = f"At width {widest} the head follows the one-hot spectrum (largest factor over ranks {first}–{last})."
-    yield at_most("head", statement, errors[-1], criteria["factor"])
+    yield at_most("head", statement, errors[-1], factor)
     statement = "Each wider embedding is a closer sketch (largest change in that factor from one width to the next)."
     yield at_most("wider", statement, np.diff(errors).max(), 0)

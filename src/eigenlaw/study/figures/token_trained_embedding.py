@@ -1,18 +1,22 @@
 """The token spectrum under trained embeddings."""
 
 from collections.abc import Iterator
+from typing import TypedDict
 
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import INK, colour
-from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.fit_table import FitTable
-from eigenlaw.study.jobs.embeddings import embedded, one_hot, trained_embedding
+from eigenlaw.study.jobs.embeddings import OneHot, embedded, one_hot, trained_embedding
 from eigenlaw.study.jobs.texts import subjects, tokens
-from eigenlaw.study.limits import require_window
+from eigenlaw.study.kit import (
+    About,
+    Claim,
+    Count,
+    FitTable,
+    Positive,
+    Sheet,
+    Spectrum,
+    Study,
+    Window,
+)
 from eigenlaw.study.shared_claims import lecture_exponent, two_regimes
 from eigenlaw.study.shared_panels import mark_crossover
 
@@ -23,13 +27,19 @@ ABOUT = About(
     "lecture's window lies close to the table's width, where any spectrum falls away, so that exponent depends "
     "strongly on the width. A narrower table gets the window scaled to it, and is then not compared with the lecture.",
 )
-SCHEMA = schema.entry(fit={"window": schema.WINDOW, "window_width": schema.COUNT}, claims={"lecture": schema.POSITIVE})
 LECTURE_ALPHA, LECTURE_WINDOW = 2.14, (100, 700)
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    settings = study.config["token_trained_embedding"]["fit"]
-    require_window("token_trained_embedding.fit.window", settings["window"], settings["window_width"])
+class TokenSpectra(TypedDict):
+    spectrum: Spectrum
+    one_hot: OneHot
+
+
+Results = dict[str, TokenSpectra]  # by subject
+
+
+def needs(study: Study, *, window: Window, window_width: Count) -> Results:
+    study.require_window(window, window_width)
     return {
         subject.name: {
             "spectrum": embedded(study, tokens(study, subject), trained_embedding(study, subject)),
@@ -39,12 +49,12 @@ def needs(study: Study, measure: Settings) -> Results:
     }
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def fit(fits: FitTable, results: Results, *, window: Window, window_width: Count) -> None:
     for name, result in results.items():
-        scale = min(1, result["spectrum"].rank / settings["window_width"])
-        window = [max(1, round(rank * scale)) for rank in settings["window"]]
-        fits.add_exponent(name, result["spectrum"], window)
-        fits.add_crossover(name, result["spectrum"], (1, window[1]))
+        scale = min(1, result["spectrum"].rank / window_width)
+        scaled = [max(1, round(rank * scale)) for rank in window]
+        fits.add_exponent(name, result["spectrum"], scaled)
+        fits.add_crossover(name, result["spectrum"], (1, scaled[1]))
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -58,9 +68,9 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.window(fits.window(name))
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, lecture: Positive) -> Iterator[Claim]:
     for name in results:
         what = f"The token spectrum of {name}"
-        claim = lecture_exponent(f"lecture.{name}", f"{what}'s tail", fits, name, LECTURE_ALPHA, criteria["lecture"])
+        claim = lecture_exponent(f"lecture.{name}", f"{what}'s tail", fits, name, LECTURE_ALPHA, lecture)
         yield claim.unless(fits.window(name) != LECTURE_WINDOW, "not the lecture's ranks, 100–700")
         yield two_regimes(f"crossover.{name}", what, fits, name)

@@ -1,21 +1,26 @@
 """Token frequencies and the spectrum of the one-hot covariance."""
 
 from collections.abc import Iterator
+from typing import TypedDict
 
 import numpy as np
 
 from eigenlaw.data.zipf import ZipfSource
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import INK, colour
-from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim, at_most, within
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.fit_table import FitTable
-from eigenlaw.study.jobs.embeddings import one_hot
-from eigenlaw.study.jobs.texts import subjects, tokens, zipf_source, zipf_text
-from eigenlaw.study.limits import require_window
+from eigenlaw.study.jobs.embeddings import OneHot, one_hot
+from eigenlaw.study.jobs.texts import ZipfLaw, subjects, tokens, zipf_source, zipf_text
+from eigenlaw.study.kit import (
+    About,
+    Claim,
+    FitTable,
+    Positive,
+    Sheet,
+    Spectrum,
+    Study,
+    Window,
+    at_most,
+    within,
+)
 from eigenlaw.study.shared_claims import lecture_exponent
 
 ABOUT = About(
@@ -25,24 +30,28 @@ ABOUT = About(
     "one place, so λⱼ lies between the frequencies of ranks j and j + 1, and the spectrum inherits Zipf's law. The "
     "steps at the far end are tokens that were seen only a few times.",
 )
-SCHEMA = schema.entry(fit={"window": schema.WINDOW}, claims={"lecture": schema.POSITIVE, "exponent": schema.POSITIVE})
 LECTURE_ALPHA = 0.90
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    window, source = study.config["token_zipf"]["fit"]["window"], zipf_source(study, dependent=False)
-    require_window("token_zipf.fit.window", window, source["vocabulary"] - 1)
+class Results(TypedDict):
+    texts: dict[str, OneHot]
+    source: ZipfLaw
+
+
+def needs(study: Study, *, window: Window) -> Results:
+    source = zipf_source(study, dependent=False)
+    study.require_window(window, source["vocabulary"] - 1)
     readers = [subject for subject in subjects(study) if subject.model == subjects(study)[0].model]
     texts = {"zipf": zipf_text(study, dependent=False)} | {each.name: tokens(study, each) for each in readers}
     return {"texts": {name: one_hot(study, text) for name, text in texts.items()}, "source": source}
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
-    first, last = settings["window"]
+def fit(fits: FitTable, results: Results, *, window: Window) -> None:
+    first, last = window
     for name, text in results["texts"].items():
-        window = (first, min(last, text["spectrum"].rank))  # a short text has fewer distinct tokens
-        fits.add_exponent(f"{name} frequencies", text["frequencies"], window)
-        fits.add_exponent(f"{name} spectrum", text["spectrum"], window)
+        ranks = (first, min(last, text["spectrum"].rank))  # a short text has fewer distinct tokens
+        fits.add_exponent(f"{name} frequencies", text["frequencies"], ranks)
+        fits.add_exponent(f"{name} spectrum", text["spectrum"], ranks)
     fits.add_exponent("zipf law", Spectrum(ZipfSource(**results["source"]).probabilities), fits.window("zipf spectrum"))
 
 
@@ -57,7 +66,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.window(fits.window(f"{name} spectrum"))
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Positive) -> Iterator[Claim]:
     for name, text in results["texts"].items():
         p, values = text["frequencies"].eigenvalues, text["spectrum"].eigenvalues
         outside = np.count_nonzero((values > p * (1 + 1e-12)) | (values < np.append(p[1:], 0) * (1 - 1e-12)))
@@ -65,12 +74,10 @@ def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Cla
         yield at_most(f"interlacing.{name}", statement, outside, 0)
         statement = f"The spectrum has the exponent of the frequencies ({name}, {fits.ranks(f'{name} spectrum')})."
         expected = fits.estimate(f"{name} frequencies").value
-        yield within(f"inherits.{name}", statement, fits.estimate(f"{name} spectrum"), expected, criteria["exponent"])
+        yield within(f"inherits.{name}", statement, fits.estimate(f"{name} spectrum"), expected, exponent)
         if name != "zipf":
             what = f"The real text's frequency curve ({name})"
-            yield lecture_exponent(
-                f"lecture.{name}", what, fits, f"{name} frequencies", LECTURE_ALPHA, criteria["lecture"]
-            )
+            yield lecture_exponent(f"lecture.{name}", what, fits, f"{name} frequencies", LECTURE_ALPHA, lecture)
     statement = "Zipf text has the exponent of the law that it was drawn from."
     expected = fits.estimate("zipf law").value
-    yield within("planted", statement, fits.estimate("zipf frequencies"), expected, criteria["exponent"])
+    yield within("planted", statement, fits.estimate("zipf frequencies"), expected, exponent)

@@ -2,26 +2,38 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Literal, TypedDict
 
 import numpy as np
 
 from eigenlaw.base.progress import progress
 from eigenlaw.base.storage import read
 from eigenlaw.data.text import Text
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import GREEN, PURPLE, SKY, ramp
 from eigenlaw.representations.sequences import batches_of, sample_sequences
 from eigenlaw.representations.tokens import token_spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
-from eigenlaw.study.claims import Claim, at_least
-from eigenlaw.study.engine.job import Cost, Output, Results, Settings, Study
-from eigenlaw.study.fit_table import Estimate, FitTable
 from eigenlaw.study.jobs.contexts import context_spectrum
-from eigenlaw.study.jobs.texts import tokens
+from eigenlaw.study.jobs.texts import tokens as tokens_of
 from eigenlaw.study.jobs.training import small_subject, trained_model
-from eigenlaw.study.limits import require, require_window
+from eigenlaw.study.kit import (
+    OPEN_QUESTIONS,
+    RNG,
+    About,
+    Answer,
+    Claim,
+    Cost,
+    Count,
+    Estimate,
+    FitTable,
+    Positive,
+    Sheet,
+    Spectrum,
+    Study,
+    Window,
+    at_least,
+    least,
+)
+from eigenlaw.study.limits import require
 from eigenlaw.study.shared_panels import estimates
 from eigenlaw.study.wording import changes, spread
 
@@ -36,42 +48,51 @@ ABOUT = About(
     "training or a larger model would do, nor that a change of spectrum causes the fall in loss. Where a spectrum "
     "bends inside the window, α summarises it and is no exponent.",
 )
-SCHEMA = schema.entry(
-    measure={"tokens": schema.at_least(256), "seeds": schema.COUNT},
-    fit={"window": schema.WINDOW, "context_window": schema.WINDOW},
-    claims={"loss_margin": schema.POSITIVE, "change": schema.POSITIVE},
-)
-KINDS = {"token": "Token embedding", "context": "Context", "final": "Final state"}
+KINDS: dict[Literal["token", "context", "final"], str] = {
+    "token": "Token embedding",
+    "context": "Context",
+    "final": "Final state",
+}
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    subject, windows = small_subject(study), study.config["training_dynamics"]["fit"]
-    (length, dim), plan = (study.config["contexts"][key] for key in ("length", "projection")), study.config["training"]
+class Run(TypedDict):
+    """The lists have one entry for each checkpoint."""
+
+    steps: list[int]
+    held_out_losses: list[float]
+    unigram_loss: float
+    token: list[Spectrum]
+    context: list[Spectrum]
+    final: list[Spectrum]
+
+
+class Results(TypedDict):
+    runs: list[Run]
+
+
+def needs(
+    study: Study, *, tokens: Annotated[int, least(256)], seeds: Count, window: Window, context_window: Window
+) -> Results:
+    subject, plan = small_subject(study), study.shared["training"]
+    length, dim = study.shared["contexts"]["length"], study.shared["contexts"]["projection"]
     require(dim <= plan["width"], "training.width", "is less than a context projection")
-    require_window("training_dynamics.fit.window", windows["window"], plan["width"] - 1)
-    require_window("training_dynamics.fit.context_window", windows["context_window"], length * dim)
+    study.require_window(window, plan["width"] - 1)
+    study.require_window(context_window, length * dim, "fit.context_window")
+    cost = Cost(10 + 4 * plan["checkpoints"], 2000, accelerated=True)
     runs = [
-        study.job(
-            "spectra",
-            f"training_dynamics_seed{seed}",
-            follow,
-            cost=Cost(10 + 4 * plan["checkpoints"], 2000, accelerated=True),
-            model=Output(trained_model(study, subject.name, seed)),
-            text=tokens(study, subject),
-            count=measure["tokens"],
-            length=length,
-            dim=dim,
+        study.job("spectra", f"training_dynamics_seed{seed}", follow, cost)(
+            trained_model(study, subject.name, seed), tokens_of(study, subject), tokens, length, dim, RNG
         )
-        for seed in range(measure["seeds"])
+        for seed in range(seeds)
     ]
     return {"runs": runs}
 
 
-def follow(model: Path, text: Text, count: int, length: int, dim: int, rng: np.random.Generator) -> dict[str, Any]:
+def follow(model: Path, text: Text, count: int, length: int, dim: int, rng: np.random.Generator) -> Run:
     from eigenlaw.representations.taps import Tap
     from eigenlaw.representations.transformer import embedding_rows, load_model, stream_activations
 
-    run = read(model / "training.json", {}) | {"token": [], "context": [], "final": []}
+    run: Run = read(model / "training.json") | {"token": [], "context": [], "final": []}
     seed = rng.integers(2**63)
     for step in progress(run["steps"], "checkpoints"):
         network = load_model(model / "checkpoints" / f"step_{step}")
@@ -85,13 +106,11 @@ def follow(model: Path, text: Text, count: int, length: int, dim: int, rng: np.r
     return run
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def fit(fits: FitTable, results: Results, *, window: Window, context_window: Window) -> None:
     for kind in KINDS:
         for index, step in enumerate(results["runs"][0]["steps"]):
             spectra = [run[kind][index] for run in results["runs"]]
-            fits.add_exponent(
-                f"{kind} step {step}", spectra, settings["context_window" if kind == "context" else "window"]
-            )
+            fits.add_exponent(f"{kind} step {step}", spectra, context_window if kind == "context" else window)
             fits.add_crossover(f"{kind} step {step}", spectra)
 
 
@@ -130,14 +149,14 @@ def _gain(results: Results) -> Estimate:
     return Estimate.of(run["unigram_loss"] - run["held_out_losses"][-1] for run in results["runs"])
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, loss_margin: Positive, change: Positive) -> Iterator[Claim]:
     statement = "The model learns from context (nats by which its held-out loss ends below the unigram model's)."
-    yield at_least("learns", statement, _gain(results), criteria["loss_margin"])
+    yield at_least("learns", statement, _gain(results), loss_margin)
     for kind, title in KINDS.items():
         statement = (
             f"Training changes the {title.lower()}'s exponent (size of the change, {fits.ranks(f'{kind} step 0')})."
         )
-        yield at_least(f"changes.{kind}", statement, abs(_change(results, fits, kind)), criteria["change"])
+        yield at_least(f"changes.{kind}", statement, abs(_change(results, fits, kind)), change)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:

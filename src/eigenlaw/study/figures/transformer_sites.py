@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import GREY, colour, ramp
-from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.fit_table import FitTable
 from eigenlaw.study.jobs.texts import subjects
-from eigenlaw.study.jobs.transformers import site_spectra
-from eigenlaw.study.limits import require, require_window
+from eigenlaw.study.jobs.transformers import SiteSpectra, require_site_window, site_spectra, site_window
+from eigenlaw.study.kit import (
+    About,
+    Claim,
+    Count,
+    FitTable,
+    Fraction,
+    Positive,
+    Sheet,
+    Spectrum,
+    Study,
+)
 from eigenlaw.study.shared_claims import lecture_exponent
 from eigenlaw.study.shared_panels import estimates
 
@@ -24,19 +27,14 @@ ABOUT = About(
     "(0), beside the same architecture untrained; the diamond is the state after the final norm. By default the first "
     "position of each sequence is left out, because in GPT-2 it carries one direction that dwarfs all others.",
 )
-SCHEMA = schema.entry(
-    fit={"first": schema.COUNT, "fraction": schema.FRACTION, "least_last": schema.COUNT},
-    claims={"lecture": schema.POSITIVE},
-)
 LECTURE_ALPHAS = {"token embedding": 0.62, "first MLP": 0.75, "middle MLP": 0.68, "final": 0.68}
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    settings = study.config["transformer_sites"]["fit"]
-    require(settings["least_last"] >= settings["first"] + 2, "transformer_sites.fit.least_last", "leaves no window")
-    if any(subject.trained_here for subject in subjects(study)):
-        window = (settings["first"], settings["least_last"])
-        require_window("transformer_sites.fit.least_last", window, study.config["training"]["width"] - 1)
+Results = dict[str, dict[str, SiteSpectra]]  # by subject, then "trained" or "untrained"
+
+
+def needs(study: Study, *, first: Count, least_last: Count) -> Results:
+    require_site_window(study, first, least_last)
     return {
         subject.name: {
             "trained": site_spectra(study, subject),
@@ -46,21 +44,17 @@ def needs(study: Study, measure: Settings) -> Results:
     }
 
 
-def site_window(spectrum: Spectrum, settings: Settings) -> tuple[int, int]:
-    last = max(settings["least_last"], int(settings["fraction"] * (spectrum.dim or 0)))
-    return settings["first"], min(last, spectrum.rank)
-
-
-def _named_sites(sites: Results) -> dict[str, str]:
+def _named_sites(sites: dict[str, Spectrum]) -> dict[str, str]:
     mlps = [site for site in sites if site.startswith("mlp_")]
     return dict(zip(LECTURE_ALPHAS, ["token_embedding", mlps[0], mlps[-1], "final"], strict=True))
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def fit(fits: FitTable, results: Results, *, first: Count, fraction: Fraction, least_last: Count) -> None:
     for name, twins in results.items():
         for state, result in twins.items():
             for site, spectrum in result["sites"].items():
-                fits.add_exponent(f"{name} {state} {site}", spectrum, site_window(spectrum, settings))
+                window = site_window(spectrum, first, fraction, least_last)
+                fits.add_exponent(f"{name} {state} {site}", spectrum, window)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -86,8 +80,8 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.whole_ticks()
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, lecture: Positive) -> Iterator[Claim]:
     for name, twins in results.items():
         for words, site in _named_sites(twins["trained"]["sites"]).items():
             id, what = f"lecture.{name}.{words.lower().replace(' ', '_')}", f"In {name}, the {words} site"
-            yield lecture_exponent(id, what, fits, f"{name} trained {site}", LECTURE_ALPHAS[words], criteria["lecture"])
+            yield lecture_exponent(id, what, fits, f"{name} trained {site}", LECTURE_ALPHAS[words], lecture)

@@ -1,7 +1,6 @@
 """The measurements of the figure on eigenvectors."""
 
-from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
@@ -11,13 +10,34 @@ from eigenlaw.representations.attention import rotary_matrix
 from eigenlaw.representations.contexts import block_coupling, by_lag, context_covariance, orthogonal_projection, project
 from eigenlaw.representations.eigenvectors import block_similarity, subspace_overlaps, token_loadings
 from eigenlaw.spectra.solve import matrix_spectrum
-from eigenlaw.study.engine.job import Results, Settings
-from eigenlaw.study.jobs.texts import folder_of
+from eigenlaw.spectra.spectrum import Spectrum
+from eigenlaw.study.jobs.texts import ModelFiles, folder_of
+from eigenlaw.study.jobs.transformers import SiteSpectra
 
 
-def rotated_contexts(text: Text, table: Array, length: int, dim: int, draws: int, rng: np.random.Generator) -> Results:
+class Rotated(TypedDict):
+    spectrum: Spectrum
+    coupling: Array  # by lag
+    similarity: Array  # the cosine with the plain block, by lag
+
+
+class LeadingTokens(TypedDict):
+    words: list[list[str]]
+    shares: Array
+
+
+class Overlaps(TypedDict):
+    trained: Array  # (layers, layers)
+    untrained: Array
+    chance: float
+    rank: int
+
+
+def rotated_contexts(
+    text: Text, table: Array, length: int, dim: int, draws: int, rng: np.random.Generator
+) -> dict[str, list[Rotated]]:
     """For the plain context covariance and two rotations of it, a list over draws."""
-    result: dict[str, list[dict[str, Any]]] = {"plain": [], "RoPE": [], "random rotation": []}
+    result: dict[str, list[Rotated]] = {"plain": [], "RoPE": [], "random rotation": []}
     for _ in range(draws):
         plain, size = context_covariance(text.documents, project(table, dim, rng), length), length * dim
         rotations = (np.eye(size), rotary_matrix(length, dim), orthogonal_projection(size, size, rng))
@@ -33,7 +53,7 @@ def rotated_contexts(text: Text, table: Array, length: int, dim: int, draws: int
     return result
 
 
-def leading_tokens(text: Text, table: Array, model: Path | Settings, directions: int, count: int) -> Results:
+def leading_tokens(text: Text, table: Array, model: ModelFiles, directions: int, count: int) -> LeadingTokens:
     """For each leading direction, the tokens that supply most of its variance and their signed shares."""
     from eigenlaw.representations.tokenizing import load_tokenizer
 
@@ -46,7 +66,7 @@ def leading_tokens(text: Text, table: Array, model: Path | Settings, directions:
     return {"words": words, "shares": np.take_along_axis(loadings, top, axis=1)}
 
 
-def layer_overlaps(twins: dict[str, Results], rank: int) -> Results:
-    result = {state: subspace_overlaps([u[:, :rank] for u in each["directions"]]) for state, each in twins.items()}
-    width = len(twins["trained"]["directions"][0])
-    return result | {"chance": min(rank, width) / width, "rank": rank}
+def layer_overlaps(trained: SiteSpectra, untrained: SiteSpectra, rank: int) -> Overlaps:
+    after, before = (subspace_overlaps([u[:, :rank] for u in each["directions"]]) for each in (trained, untrained))
+    width = len(trained["directions"][0])
+    return {"trained": after, "untrained": before, "chance": min(rank, width) / width, "rank": rank}

@@ -3,75 +3,89 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
+from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.progress import progress
-from eigenlaw.base.storage import Types, read
+from eigenlaw.base.storage import read
 from eigenlaw.data.text import Text
 from eigenlaw.representations.sequences import PAD, batches_of, sample_sequences
 from eigenlaw.spectra.covariance import Covariance
-from eigenlaw.spectra.groups import Groups
 from eigenlaw.spectra.moments import Moments
 from eigenlaw.spectra.solve import leading_directions
 from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study.engine.job import Cost, Job, Output, Settings, Study, threads_for
-from eigenlaw.study.jobs.texts import Subject, folder_of, tokens
+from eigenlaw.study.engine.job import Cost, path_of, threads_for
+from eigenlaw.study.jobs.texts import ModelFiles, Subject, folder_of, subjects, tokens
 from eigenlaw.study.jobs.training import weights
 from eigenlaw.study.limits import require
+from eigenlaw.study.planning import Study
+from eigenlaw.study.settings import Extraction
 
 _DIRECTIONS = 64
 
 
-def extraction_settings(study: Study, subject: Subject) -> dict[str, int]:
-    settings = dict(study.config["extraction"])
+class Shard(TypedDict):
+    sites: dict[str, list[Moments]]
+    fewer_rows: list[Spectrum]
+
+
+class SiteSpectra(TypedDict):
+    sites: dict[str, Spectrum]  # see `representations.sites`
+    fewer_rows: list[Spectrum]  # of the final site
+    standardised: Spectrum  # of the final site, with every feature at variance 1
+    directions: list[Array]  # the leading ones of the residual stream, at each layer
+
+
+def extraction_settings(study: Study, subject: Subject) -> Extraction:
+    settings = study.shared["extraction"].copy()
     if subject.trained_here:
-        settings["length"] = min(settings["length"], study.config["training"]["length"])
+        settings["length"] = min(settings["length"], study.shared["training"]["length"])
     require(settings["skip_positions"] < settings["length"], "extraction.skip_positions", "leaves no position")
     enough = settings["tokens"] >= settings["length"] * settings["shards"]
     require(enough, "extraction.tokens", "is less than one sequence for each shard")
     return settings
 
 
-def activations(study: Study, subject: Subject, *, trained: bool = True) -> list[Job]:
-    """One job for each shard of the sequences."""
+def site_spectra(study: Study, subject: Subject, *, trained: bool = True) -> SiteSpectra:
+    """One job for each shard of the sequences, and one that merges them."""
     settings, name = extraction_settings(study, subject), f"activations_{subject.name}{'' if trained else '_untrained'}"
     seconds = settings["tokens"] / settings["shards"] / (3000 if subject.trained_here else 250)
-    return [
-        study.job(
-            "representations",
-            f"{name}_shard{shard}",
-            extract,
-            cost=Cost(seconds, 1500 if subject.trained_here else 3500, threads_for(seconds), accelerated=True),
-            text=tokens(study, subject),
-            model=weights(study, subject),
-            settings=settings,
-            shard=shard,
-            rng=study.stream(f"sequences_{subject.name}"),  # twins and shards split the same sequences
-            twin=None if trained else study.stream(f"twin_{subject.name}"),
+    cost = Cost(seconds, 1500, threads_for(seconds), accelerated=True, model_mb=subject.extraction_mb)
+    sequences = study.stream(f"sequences_{subject.name}")  # twins and shards split the same sequences
+    twin = None if trained else study.stream(f"twin_{subject.name}")
+    shards = [
+        study.job("representations", f"{name}_shard{shard}", extract, cost)(
+            tokens(study, subject), weights(study, subject), settings, shard, sequences, twin
         )
         for shard in range(settings["shards"])
     ]
+    cost = replace(cost, seconds=5 if subject.trained_here else 50, threads=1)
+    return study.job("spectra", name, diagonalise, cost)([path_of(shard) for shard in shards])
 
 
-def site_spectra(study: Study, subject: Subject, *, trained: bool = True) -> Job:
-    """Holds `sites` (see `representations.sites`), `fewer_rows` and `standardised`, both of the final site, and the
-    leading `directions` of the residual stream at each layer."""
-    shards = activations(study, subject, trained=trained)
-    name, cost = shards[0].name.removesuffix("_shard0"), Cost(5 if subject.trained_here else 50, 3500, accelerated=True)
-    return study.job("spectra", name, diagonalise, cost=cost, shards=[Output(shard) for shard in shards])
+def site_window(spectrum: Spectrum, first: int, fraction: float, least_last: int) -> tuple[int, int]:
+    """It ends at `fraction` of the site's width, or at `least_last` if that is later."""
+    last = max(least_last, int(fraction * (spectrum.dim or 0)))
+    return first, min(last, spectrum.rank)
+
+
+def require_site_window(study: Study, first: int, least_last: int) -> None:
+    study.require(least_last >= first + 2, "fit.least_last", "leaves no window")
+    if any(subject.trained_here for subject in subjects(study)):
+        study.require_window((first, least_last), study.shared["training"]["width"] - 1, "fit.least_last")
 
 
 def extract(
     text: Text,
-    model: Path | Settings,
-    settings: Settings,
+    model: ModelFiles,
+    settings: Extraction,
     shard: int,
     rng: np.random.Generator,
     twin: np.random.Generator | None,
-) -> dict[str, Any]:
+) -> Shard:
     from eigenlaw.representations.sites import transformer_blocks, transformer_sites
     from eigenlaw.representations.tokenizing import load_tokenizer, special_frame
     from eigenlaw.representations.transformer import load_model, stream_activations, untrained_twin
@@ -100,12 +114,11 @@ def extract(
     }
 
 
-def diagonalise(shards: list[Path]) -> dict[str, Any]:
-    types: Types = {"PackedMoments": Moments.unpack, "Spectrum": Spectrum, "Groups": Groups}
-    first = read(shards[0], types)
+def diagonalise(shards: list[Path]) -> SiteSpectra:
+    first = read(shards[0])
     covariances = {site: Covariance.from_parts(parts) for site, parts in first.pop("sites").items()}
     for path in shards[1:]:
-        for site, parts in read(path, types)["sites"].items():
+        for site, parts in read(path)["sites"].items():
             covariances[site].merge(Covariance.from_parts(parts))
     scale = np.sqrt(np.maximum(np.diag(covariances["final"].matrix), 1e-300))
     standardised = [
