@@ -1,20 +1,31 @@
 """Whether the far tail of a kernel's spectrum is a power law or a floor."""
 
 from collections.abc import Iterator
+from typing import Annotated, TypedDict
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array, log_spaced
-from eigenlaw.plots.sheet import Sheet
+from eigenlaw.base.arrays import log_spaced
 from eigenlaw.plots.style import GREY, colour, ramp
-from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
-from eigenlaw.study.claims import Claim, within
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.fit_table import Estimate, FitTable
 from eigenlaw.study.jobs.features import input_dim
-from eigenlaw.study.jobs.predictions import kernel_draws, measured
+from eigenlaw.study.jobs.predictions import Draws, kernel_draws, measured
+from eigenlaw.study.kit import (
+    OPEN_QUESTIONS,
+    About,
+    Activation,
+    Answer,
+    Array,
+    Claim,
+    Count,
+    Estimate,
+    FitTable,
+    Positive,
+    Sheet,
+    Spectrum,
+    Study,
+    least,
+    within,
+)
 from eigenlaw.study.limits import require
 from eigenlaw.study.wording import span, spread
 
@@ -30,25 +41,30 @@ ABOUT = About(
     limits="A few octaves of width cannot tell a floor from a slowly varying factor, such as the logarithms of the "
     "higher chaoses. For α near 1 the two predictions coincide.",
 )
-SCHEMA = schema.entry(
-    measure={
-        "activations": schema.several(schema.ACTIVATION),
-        "widths": schema.several(schema.at_least(16), 2),
-        "draws": schema.COUNT,
-    },
-    claims={"exponent": schema.POSITIVE},
-)
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    alpha, widths = study.config["gaussian"]["alpha"], sorted(measure["widths"])
-    names = list(dict.fromkeys(["y", *measure["activations"]]))
+class Results(TypedDict):
+    alpha: float
+    widths: list[int]
+    names: list[str]
+    draws: list[Draws]  # by width
+
+
+def needs(
+    study: Study,
+    *,
+    activations: list[Activation],
+    widths: Annotated[list[Annotated[int, least(16)]], least(2)],
+    draws: Count,
+) -> Results:
+    alpha, widths = study.shared["gaussian"]["alpha"], sorted(widths)
+    names = list(dict.fromkeys(["y", *activations]))
     require(input_dim(study, widths[0]) > widths[0] // 2, "random_features.inputs_per_feature", "leaves no rank d/2")
-    draws = [kernel_draws(study, "tails", names, alpha, d, measure["draws"]) for d in widths]
-    return {"alpha": alpha, "widths": widths, "names": names, "draws": draws}
+    spectra = [kernel_draws(study, "tails", names, alpha, d, draws) for d in widths]
+    return {"alpha": alpha, "widths": widths, "names": names, "draws": spectra}
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def fit(fits: FitTable, results: Results) -> None:
     for name in results["names"]:
         for d, draws in zip(results["widths"], results["draws"], strict=True):
             fits.add_exponent(f"{name} d = {d}", [Spectrum(each) for each in measured(draws, name)], (d // 8, d // 2))
@@ -86,11 +102,11 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.ticks(widths)
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[Claim]:
     for name in results["names"]:
         statement = f"For {name}, rank d/2 sinks with the width as the input's power law would (implied exponent)."
-        claim = within(f"tail.{name}", statement, _implied(results, name), results["alpha"], criteria["exponent"])
-        yield claim.unless(abs(results["alpha"] - 1) <= criteria["exponent"], "a floor would pass too at this α")
+        claim = within(f"tail.{name}", statement, _implied(results, name), results["alpha"], exponent)
+        yield claim.unless(abs(results["alpha"] - 1) <= exponent, "a floor would pass too at this α")
 
 
 def answer(results: Results, fits: FitTable) -> Answer:

@@ -1,18 +1,27 @@
 """Random features beyond monomials."""
 
 from collections.abc import Iterator
+from typing import Annotated, TypedDict
 
 import numpy as np
 
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import INK, colour
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim, at_least, within
-from eigenlaw.study.engine.job import Job, Results, Settings, Study
-from eigenlaw.study.fit_table import FitTable
 from eigenlaw.study.jobs.features import input_dim, kernels, sampled_kernels
-from eigenlaw.study.limits import require, require_window
+from eigenlaw.study.kit import (
+    About,
+    Activation,
+    Claim,
+    Count,
+    FitTable,
+    Positive,
+    Sheet,
+    Spectrum,
+    Study,
+    Window,
+    at_least,
+    least,
+    within,
+)
 from eigenlaw.study.shared_claims import sampling_agrees
 from eigenlaw.study.shared_panels import sampled_points
 
@@ -23,44 +32,42 @@ ABOUT = About(
     "true exponent stays put as the width grows, while a floor from high Hermite degrees moves with it. The narrower "
     "kernels use the window scaled to their width at its far end. Bands span the draws of W.",
 )
-SCHEMA = schema.entry(
-    measure={
-        "names": schema.several(schema.ACTIVATION),
-        "widths": schema.several(schema.COUNT),
-        "sampled": schema.several(schema.ACTIVATION, 0),
-        "draws": schema.COUNT,
-        "samples": schema.at_least(2),
-    },
-    fit={"window": schema.WINDOW},
-    claims={"exponent": schema.POSITIVE, "sampling": schema.POSITIVE},
-)
 
 
-def activation_kernels(study: Study) -> list[list[Job]]:
-    """Draws at each width, the widest last."""
-    measure = study.config["activations"]["measure"]
-    return [kernels(study, "activations", measure["names"], d, measure["draws"]) for d in sorted(measure["widths"])]
+class Results(TypedDict):
+    widths: list[list[dict[str, Spectrum]]]  # draws at each width, the widest last
+    sampled: dict[str, Spectrum]
+    alpha: float
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    width, window = max(measure["widths"]), study.config["activations"]["fit"]["window"]
-    require_window("activations.fit.window", window, min(width, input_dim(study, width)))
-    enough = window[1] * min(measure["widths"]) // width >= window[0] + 2
-    require(enough, "activations.measure.widths", "the narrowest leaves nothing of activations.fit.window")
-    require(set(measure["sampled"]) <= set(measure["names"]), "activations.measure.sampled", "must be among the names")
+def needs(
+    study: Study,
+    *,
+    names: list[Activation],
+    widths: list[Count],
+    sampled: Annotated[list[Activation], least(0)],
+    draws: Count,
+    samples: Annotated[int, least(2)],
+    window: Window,
+) -> Results:
+    width = max(widths)
+    study.require_window(window, min(width, input_dim(study, width)))
+    enough = window[1] * min(widths) // width >= window[0] + 2
+    study.require(enough, "measure.widths", "the narrowest leaves nothing of activations.fit.window")
+    study.require(set(sampled) <= set(names), "measure.sampled", "must be among the names")
     return {
-        "widths": activation_kernels(study),
-        "sampled": sampled_kernels(study, "activations", width, measure),
-        "alpha": study.config["gaussian"]["alpha"],
+        "widths": [kernels(study, "activations", names, d, draws) for d in sorted(widths)],
+        "sampled": sampled_kernels(study, "activations", sampled, width, samples),
+        "alpha": study.shared["gaussian"]["alpha"],
     }
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
-    first, last = settings["window"]
+def fit(fits: FitTable, results: Results, *, window: Window) -> None:
+    first, last = window
     for name, widest in results["widths"][-1][0].items():
         for draws in results["widths"]:
-            d = draws[0][name].dim
-            fits.add_exponent(f"{name} d = {d}", [each[name] for each in draws], (first, last * d // widest.dim))
+            d = len(draws[0][name])
+            fits.add_exponent(f"{name} d = {d}", [each[name] for each in draws], (first, last * d // len(widest)))
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -79,13 +86,13 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.window(window)
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, exponent: Positive, sampling: Positive) -> Iterator[Claim]:
     widest, gaps = results["widths"][-1][0], []
     for name, spectrum in widest.items():
         key = f"{name} d = {spectrum.dim}"
         gaps.append(abs(fits.estimate(key).value - results["alpha"]))
         statement = f"{name} stays near the input's exponent (d = {spectrum.dim}, {fits.ranks(key)})."
-        yield within(f"related.{name}", statement, fits.estimate(key), results["alpha"], criteria["exponent"])
+        yield within(f"related.{name}", statement, fits.estimate(key), results["alpha"], exponent)
     statement = "Not every activation preserves the tail (largest distance from the input's exponent)."
-    yield at_least("not_every", statement, max(gaps), criteria["exponent"])
-    yield from sampling_agrees(widest, results["sampled"], criteria["sampling"])
+    yield at_least("not_every", statement, max(gaps), exponent)
+    yield from sampling_agrees(widest, results["sampled"], sampling)

@@ -1,22 +1,16 @@
 """Step 1 of the proof: centring removes one rank."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, TypedDict
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array, log_spaced
-from eigenlaw.plots.sheet import Sheet
+from eigenlaw.base.arrays import log_spaced
 from eigenlaw.plots.style import INK, colour
 from eigenlaw.representations.kernels import kernel_from_gram, preactivation_gram
 from eigenlaw.spectra.solve import matrix_spectrum
-from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim, at_most
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.fit_table import FitTable
 from eigenlaw.study.jobs.features import feature_weights, gaussian_input, input_dim
+from eigenlaw.study.kit import About, Array, Claim, FitTable, Sheet, Spectrum, Study, at_most, least
 from eigenlaw.theory.chaos import wick_decomposition
 
 ABOUT = About(
@@ -32,17 +26,26 @@ ABOUT = About(
     "eigenvalue, the features' mean; from then on it follows the chaos kernel one rank behind.",
     status="Both statements are exact identities, at every width. The figure checks them to round-off.",
 )
-SCHEMA = schema.entry(measure={"width": schema.at_least(8)})
 ROUND_OFF = 1e-12
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    width = measure["width"]
+class Comparison(TypedDict):
+    raw: Spectrum
+    chaos: Spectrum
+    difference: Array
+    formula_error: float
+
+
+class Results(TypedDict):
+    kernels: Comparison
+
+
+def needs(study: Study, *, width: Annotated[int, least(8)]) -> Results:
     inputs, weights = gaussian_input(study, input_dim(study, width)), feature_weights(study, width, 0)
-    return {"kernels": study.job("spectra", "chaos_centering", compare, inputs=inputs, weights=weights)}
+    return {"kernels": study.job("spectra", "chaos_centering", compare)(inputs, weights)}
 
 
-def compare(inputs: Spectrum, weights: Array) -> dict[str, Any]:
+def compare(inputs: Spectrum, weights: Array) -> Comparison:
     gram = preactivation_gram(inputs.eigenvalues, weights)
     raw, chaos, mean = (
         kernel_from_gram(gram, "y^2"),
@@ -57,7 +60,7 @@ def compare(inputs: Spectrum, weights: Array) -> dict[str, Any]:
     }
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def fit(fits: FitTable, results: Results) -> None:
     for name in ("raw", "chaos"):
         fits.add_exponent(name, results["kernels"][name], None)
 
@@ -74,7 +77,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.line("raw − chaos: one eigenvalue, then round-off", ranks, found["difference"][ranks - 1], INK, "o")
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable) -> Iterator[Claim]:
     found = results["kernels"]
     yield at_most("formula", "K_raw = (qqᵀ + 2G∘G)/d (largest relative error).", found["formula_error"], ROUND_OFF)
     statement = "The two kernels differ by one rank (second over first eigenvalue of the difference)."

@@ -1,19 +1,28 @@
 """Deep random MLPs with residual connections, normalisation and other weight scales."""
 
 from collections.abc import Iterator
+from typing import TypedDict, cast
 
 from eigenlaw.base.arrays import log_spaced
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import BLUE, BROWN, GREY, INK, PURPLE, SKY, colour, spare
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
-from eigenlaw.study.claims import Claim, within
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.figures.mlp_depth import drift
-from eigenlaw.study.fit_table import Estimate, FitTable
 from eigenlaw.study.jobs.features import gaussian_input
-from eigenlaw.study.jobs.mlps import mlp_layers
-from eigenlaw.study.limits import require, require_window
+from eigenlaw.study.jobs.mlps import Layers, Variant, mlp_layers
+from eigenlaw.study.kit import (
+    OPEN_QUESTIONS,
+    About,
+    Answer,
+    Claim,
+    Count,
+    Estimate,
+    FitTable,
+    Name,
+    Positive,
+    Sheet,
+    Study,
+    Window,
+    within,
+)
+from eigenlaw.study.layer_fits import drift
 from eigenlaw.study.shared_panels import estimates
 from eigenlaw.study.wording import span, spread
 
@@ -28,45 +37,45 @@ ABOUT = About(
     limits="Untrained networks at one width, without biases. Depth over width matters, as the control shows, and α "
     "describes the window only: deep spectra bend.",
 )
-SCHEMA = schema.entry(
-    measure={
-        "variants": schema.several(
-            schema.exactly(
-                name=schema.NAME,
-                activation=schema.MLP_ACTIVATION,
-                residual={"type": "boolean"},
-                norm={"enum": ["none", "layer", "rms"]},
-                scale=schema.POSITIVE,
-            )
-            | {"required": ["name", "activation"]}
-        ),
-        **dict.fromkeys(("width", "depth", "samples", "draws"), schema.COUNT),
-    },
-    fit={"window": schema.WINDOW},
-    claims={"exponent": schema.POSITIVE},
-)
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    variants: dict[str, Settings] = {
-        each["name"]: {key: each[key] for key in each if key != "name"} for each in measure["variants"]
-    }
-    require(len(variants) == len(measure["variants"]), "depth_variants.measure.variants", "each name may appear once")
-    window = study.config["depth_variants"]["fit"]["window"]
-    require_window("depth_variants.fit.window", window, min(measure["width"], measure["samples"] - 1))
-    layers = sorted({0, measure["depth"], *log_spaced(1, measure["depth"], 5).tolist()})
-    inputs = gaussian_input(study, measure["width"])
+class NamedVariant(Variant):
+    name: Name
+
+
+class Results(TypedDict):
+    spectra: Layers
+    layers: list[int]
+    activations: dict[str, str]
+
+
+def needs(
+    study: Study,
+    *,
+    variants: list[NamedVariant],
+    width: Count,
+    depth: Count,
+    samples: Count,
+    draws: Count,
+    window: Window,
+) -> Results:
+    options = {each["name"]: cast(Variant, {k: v for k, v in each.items() if k != "name"}) for each in variants}
+    study.require(len(options) == len(variants), "measure.variants", "each name may appear once")
+    study.require_window(window, min(width, samples - 1))
+    layers, inputs = sorted({0, depth, *log_spaced(1, depth, 5).tolist()}), gaussian_input(study, width)
     return {
-        "spectra": mlp_layers(study, "mlp_variants", inputs, variants, measure, layers),
+        "spectra": mlp_layers(
+            study, "variants", inputs, options, width=width, depth=depth, samples=samples, draws=draws, layers=layers
+        ),
         "layers": layers,
-        "activations": {name: options["activation"] for name, options in variants.items()},
+        "activations": {each["name"]: each["activation"] for each in variants},
     }
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def fit(fits: FitTable, results: Results, *, window: Window) -> None:
     for name, draws in results["spectra"].items():
         for layer, spectra in zip(results["layers"], zip(*draws, strict=True), strict=True):
-            fits.add_exponent(f"{name} layer {layer}", spectra, settings["window"])
+            fits.add_exponent(f"{name} layer {layer}", spectra, window)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -95,10 +104,10 @@ def _drifts(results: Results, fits: FitTable) -> dict[str, Estimate]:
     return {name: drift(fits, name, depth) for name in results["spectra"]}
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[Claim]:
     for name, change in _drifts(results, fits).items():
         statement = f"{name} keeps the input's exponent to layer {results['layers'][-1]} (change in α)."
-        yield within(f"preserved.{name}", statement, change, 0, criteria["exponent"])
+        yield within(f"preserved.{name}", statement, change, 0, exponent)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:

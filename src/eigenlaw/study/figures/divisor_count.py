@@ -1,17 +1,12 @@
 """Step 3 of the proof, continued: the count that brings the logarithm."""
 
 from collections.abc import Iterator
+from typing import Annotated, TypedDict
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import INK, colour
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim, at_most, within
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.fit_table import FitTable
+from eigenlaw.study.kit import About, Array, Claim, FitTable, Positive, Sheet, Study, at_most, least, most, within
 from eigenlaw.theory.products import count_products
 
 ABOUT = About(
@@ -24,21 +19,25 @@ ABOUT = About(
     "(γ − ½)R, and the ½√R pairs with r = s account for nearly all of the rest.",
     status="The asymptotic and a remainder of order √R are classical theorems. The counts are exact.",
 )
-SCHEMA = schema.entry(measure={"decades": schema.at_least(3) | {"maximum": 16}}, claims={"leading": schema.POSITIVE})
 PUBLISHED = {10**3: 3_519, 10**6: 6_984_517, 10**9: 10_438_833_006}  # OEIS A211264
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    return {"table": study.job("spectra", "divisor_count", count, **measure)}
+class Table(TypedDict):
+    bounds: Array
+    counts: Array
 
 
-def count(decades: int) -> dict[str, Array]:
+class Results(TypedDict):
+    table: Table
+
+
+def needs(study: Study, *, decades: Annotated[int, least(3), most(16)]) -> Results:
+    return {"table": study.job("spectra", "divisor_count", count)(decades)}
+
+
+def count(decades: int) -> Table:
     bounds = np.array([round(10 ** (step / 6)) for step in range(6, 6 * decades + 1)])
     return {"bounds": bounds, "counts": np.array([count_products(int(bound)) for bound in bounds])}
-
-
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
-    """No exponent is fitted here."""
 
 
 def _terms(bounds: Array) -> tuple[Array, Array]:
@@ -58,14 +57,14 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.line("with (γ − ½)R − ½√R added", bounds, np.abs(refined / counts - 1), colour("y^2"))
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, leading: Positive) -> Iterator[Claim]:
     bounds, counts = results["table"]["bounds"], results["table"]["counts"]
-    leading, refined = _terms(bounds)
+    asymptote, refined = _terms(bounds)
     for bound, exact in zip(bounds.tolist(), counts, strict=True):
         if bound in PUBLISHED:
             statement = f"The count at R = {bound:,} is the published one (OEIS A211264)."
             yield within(f"published.{bound}", statement, exact, PUBLISHED[bound], 0)
     statement = f"The count is asymptotically ½R log R (their ratio at R = {bounds[-1]:.0e})."
-    yield within("leading", statement, counts[-1] / leading[-1], 1, criteria["leading"])
+    yield within("leading", statement, counts[-1] / asymptote[-1], 1, leading)
     statement = "With the next term, the remainder is of order √R (the largest, over √R)."
     yield at_most("remainder", statement, (np.abs(counts - refined) / np.sqrt(bounds)).max(), 1)

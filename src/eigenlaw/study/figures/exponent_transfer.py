@@ -1,18 +1,27 @@
 """From the input's exponent to the features', and back."""
 
 from collections.abc import Iterator
+from typing import Annotated, TypedDict
 
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import INK, colour
-from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim, within
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.fit_table import Estimate, FitTable
 from eigenlaw.study.jobs.features import input_dim
-from eigenlaw.study.jobs.predictions import kernel_draws, measured
-from eigenlaw.study.limits import require_window
+from eigenlaw.study.jobs.predictions import Draws, kernel_draws, measured
+from eigenlaw.study.kit import (
+    About,
+    Activation,
+    Claim,
+    Count,
+    Estimate,
+    FitTable,
+    Positive,
+    Sheet,
+    Spectrum,
+    Study,
+    Window,
+    least,
+    most,
+    within,
+)
 from eigenlaw.study.shared_panels import estimates
 
 ABOUT = About(
@@ -27,33 +36,38 @@ ABOUT = About(
     status="Preservation is proved for monomials and α > 1, up to the logarithm, as d grows. Everything in this "
     "figure is measured.",
 )
-SCHEMA = schema.entry(
-    measure={
-        "activations": schema.several(schema.ACTIVATION),
-        "alphas": schema.several(schema.POSITIVE | {"maximum": 3.5}, 2),
-        "width": schema.at_least(16),
-        "draws": schema.COUNT,
-    },
-    fit={"window": schema.WINDOW},
-    claims={"exponent": schema.POSITIVE, "recovered": schema.POSITIVE},
-)
 RECOVERED = "finite width"
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    width, dim, alphas = measure["width"], input_dim(study, measure["width"]), sorted(measure["alphas"])
-    require_window("exponent_transfer.fit.window", study.config["exponent_transfer"]["fit"]["window"], min(width, dim))
-    draws = [kernel_draws(study, "transfer", measure["activations"], a, width, measure["draws"]) for a in alphas]
-    return {"alphas": alphas, "draws": draws, "names": measure["activations"], "dim": dim}
+class Results(TypedDict):
+    alphas: list[float]
+    draws: list[Draws]  # by α
+    names: list[str]
+    dim: int
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def needs(
+    study: Study,
+    *,
+    activations: list[Activation],
+    alphas: Annotated[list[Annotated[Positive, most(3.5)]], least(2)],
+    width: Annotated[int, least(16)],
+    draws: Count,
+    window: Window,
+) -> Results:
+    dim, alphas = input_dim(study, width), sorted(alphas)
+    study.require_window(window, min(width, dim))
+    spectra = [kernel_draws(study, "transfer", activations, alpha, width, draws) for alpha in alphas]
+    return {"alphas": alphas, "draws": spectra, "names": activations, "dim": dim}
+
+
+def fit(fits: FitTable, results: Results, *, window: Window) -> None:
     from eigenlaw.fits.input_exponent import recover_exponent
 
     for name in results["names"]:
         for alpha, jobs in zip(results["alphas"], results["draws"], strict=True):
             spectra = [Spectrum(values) for values in measured(jobs, name)]
-            fits.add_exponent(f"{name} α = {alpha:g}", spectra, settings["window"])
+            fits.add_exponent(f"{name} α = {alpha:g}", spectra, window)
             for draw, spectrum in enumerate(spectra):
                 recovered = recover_exponent(spectrum, name, input_dim=results["dim"])
                 fits.add_fit(f"{name} α = {alpha:g}", draw, spectrum, recovered)
@@ -77,7 +91,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.mark("α = 1", 1)
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, exponent: Positive, recovered: Positive) -> Iterator[Claim]:
     for name in results["names"]:
         for side, alphas in (
             ("above", [alpha for alpha in results["alphas"] if alpha > 1]),
@@ -86,8 +100,8 @@ def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Cla
             if alphas:
                 worst = max((_error(fits, name, alpha) for alpha in alphas), key=lambda error: abs(error.value))
                 statement = f"A plain fit to {name} returns the input's α, for α {side} 1 (largest error)."
-                yield within(f"plain.{name}.{side}", statement, worst, 0, criteria["exponent"])
+                yield within(f"plain.{name}.{side}", statement, worst, 0, exponent)
         errors = [_error(fits, name, alpha, RECOVERED) for alpha in results["alphas"]]
         statement = f"The prediction recovers the input's α from {name} (largest error over all α)."
         worst = max(errors, key=lambda error: abs(error.value))
-        yield within(f"recovered.{name}", statement, worst, 0, criteria["recovered"])
+        yield within(f"recovered.{name}", statement, worst, 0, recovered)

@@ -1,20 +1,30 @@
 """A prediction for the whole spectrum at a real width."""
 
 from collections.abc import Iterator
+from typing import Annotated, Literal, TypedDict
 
 import numpy as np
 
 from eigenlaw.base.arrays import log_spaced
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import INK, colour
-from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About, Answer
-from eigenlaw.study.claims import Claim, at_least, within
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.fit_table import FitTable
 from eigenlaw.study.jobs.features import input_dim
-from eigenlaw.study.jobs.predictions import kernel_draws, measured, references
+from eigenlaw.study.jobs.predictions import Draws, Theory, kernel_draws, measured, references
+from eigenlaw.study.kit import (
+    About,
+    Activation,
+    Answer,
+    Claim,
+    Count,
+    Exponent,
+    FitTable,
+    Fraction,
+    Sheet,
+    Spectrum,
+    Study,
+    at_least,
+    least,
+    within,
+)
 from eigenlaw.theory.agreement import FACTOR, agreement_range, median_ratio
 
 ABOUT = About(
@@ -30,48 +40,62 @@ ABOUT = About(
     "as Gaussian rows with weights, and for ReLU and tanh it also approximates the population spectrum degree by "
     "degree. Its agreement is measured.",
 )
-SCHEMA = schema.entry(
-    measure={
-        "activations": schema.several(schema.ACTIVATION),
-        "other_alphas": schema.several(schema.POSITIVE | {"maximum": 4}, 0),
-        "draws": schema.COUNT,
-        **dict.fromkeys(("width", "other_width"), schema.at_least(16)),
-    },
-    claims={"share": schema.FRACTION},
-)
 # Paquette, Xiao and Zhu's ranges, for their α, width, input dimension, draws and weights.
 AUTHORS, AUTHORS_PROTOCOL = {"y": 666, "y^2": 28, "y^3": 17}, [1.31, 1000, 2000, 20, 0]
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    alpha, width, names = study.config["gaussian"]["alpha"], measure["width"], measure["activations"]
-    cases = [(alpha, width), *((other, width) for other in measure["other_alphas"]), (alpha, measure["other_width"])]
+Reference = Literal["predicted", "population"]
+
+
+class Case(TypedDict):
+    alpha: float
+    width: int
+    draws: Draws
+    theory: dict[str, Theory]
+
+
+class Results(TypedDict):
+    cases: list[Case]
+    protocol: list[float]
+
+
+def needs(
+    study: Study,
+    *,
+    activations: list[Activation],
+    other_alphas: Annotated[list[Exponent], least(0)],
+    draws: Count,
+    width: Annotated[int, least(16)],
+    other_width: Annotated[int, least(16)],
+) -> Results:
+    alpha = study.shared["gaussian"]["alpha"]
+    cases = [(alpha, width), *((other, width) for other in other_alphas), (alpha, other_width)]
     return {
         "cases": [
             {
                 "alpha": a,
                 "width": d,
-                "draws": kernel_draws(study, "widths", names, a, d, measure["draws"]),
-                "theory": references(study, "widths", names, a, d),
+                "draws": kernel_draws(study, "widths", activations, a, d, draws),
+                "theory": references(study, "widths", activations, a, d),
             }
             for a, d in dict.fromkeys(cases)
         ],
-        "protocol": [alpha, width, input_dim(study, width), measure["draws"], study.config["seed"]],
+        "protocol": [alpha, width, input_dim(study, width), draws, study.shared["seed"]],
     }
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def fit(fits: FitTable, results: Results) -> None:
     case = results["cases"][0]
     for name, theory in case["theory"].items():
         fits.add_exponent(name, Spectrum(np.median(measured(case["draws"], name), axis=0)), None)
         fits.add_exponent(f"{name} predicted", theory["predicted"], fits.window(name))
 
 
-def _range(case: Results, name: str, reference: str = "predicted") -> int:
+def _range(case: Case, name: str, reference: Reference = "predicted") -> int:
     return agreement_range(measured(case["draws"], name), case["theory"][name][reference].eigenvalues)
 
 
-def _draw_ratios(sheet: Sheet, case: Results, reference: str) -> None:
+def _draw_ratios(sheet: Sheet, case: Case, reference: Reference) -> None:
     panel = sheet.panel(f"α = {case['alpha']:g}, d = {case['width']}, over {reference}", y=f"measured / {reference}")
     for name, theory in case["theory"].items():
         if reference in theory:
@@ -99,7 +123,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         _draw_ratios(sheet, case, "predicted")
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, share: Fraction) -> Iterator[Claim]:
     main = results["cases"][0]
     for name in [name for name in AUTHORS if name in main["theory"]]:
         statement = f"For {name} the population spectrum holds as far as the theorem's authors found (last rank)."
@@ -109,7 +133,7 @@ def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Cla
         alpha, d = case["alpha"], case["width"]
         for name in case["theory"]:
             statement = f"The prediction holds for {name} at α = {alpha:g}, d = {d} (last rank that agrees)."
-            yield at_least(f"predicted.{name}.{alpha:g}.{d}", statement, _range(case, name), criteria["share"] * d)
+            yield at_least(f"predicted.{name}.{alpha:g}.{d}", statement, _range(case, name), share * d)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:

@@ -1,19 +1,26 @@
 """Step 4 of the proof, continued: why the Gaussian theorem does not apply."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 from scipy.special import erfc, gamma
 
-from eigenlaw.base.arrays import Array
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import BLUE, GREY, INK, ORANGE
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim, at_least, at_most
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.fit_table import Estimate, FitTable
+from eigenlaw.study.kit import (
+    RNG,
+    About,
+    Array,
+    Claim,
+    Count,
+    Estimate,
+    FitTable,
+    Positive,
+    Sheet,
+    Study,
+    at_least,
+    at_most,
+)
 from eigenlaw.theory.tensor_samples import FEATURES, pair_features
 
 ABOUT = About(
@@ -29,18 +36,29 @@ ABOUT = About(
     status="The bound q − 1 is a theorem, and E|w₁w₂|^q = (E|w|^q)² is exact. The rest is measured; sampled high "
     "moments run low, since they rest on rare values.",
 )
-SCHEMA = schema.entry(
-    measure={"heads": schema.several(schema.COUNT), **dict.fromkeys(("samples", "width", "draws"), schema.COUNT)},
-    claims={"moments": schema.POSITIVE},
-)
 ORDERS, LEVELS, SPREAD = np.arange(2.0, 9), np.linspace(0, 10, 41), 16
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    return {"found": study.job("spectra", "heavy_tails", sample, **measure), **measure}
+class Sampled(TypedDict):
+    tails: dict[str, Array]
+    norms: dict[str, Array]
+    shares: dict[str, Array]
 
 
-def sample(samples: int, heads: list[int], width: int, draws: int, rng: np.random.Generator) -> dict[str, Any]:
+class Results(TypedDict):
+    found: Sampled
+    heads: list[int]
+    samples: int
+    width: int
+    draws: int
+
+
+def needs(study: Study, *, heads: list[Count], samples: Count, width: Count, draws: Count) -> Results:
+    found = study.job("spectra", "heavy_tails", sample)(samples, heads, width, draws, RNG)
+    return {"found": found, "heads": heads, "samples": samples, "width": width, "draws": draws}
+
+
+def sample(samples: int, heads: list[int], width: int, draws: int, rng: np.random.Generator) -> Sampled:
     xi = pair_features(SPREAD, samples, rng)
     sizes = {"w₁w₂": np.abs(xi[:, 0]), f"spread over {SPREAD} pairs": np.abs(xi.sum(axis=1)) / np.sqrt(SPREAD)}
 
@@ -55,10 +73,6 @@ def sample(samples: int, heads: list[int], width: int, draws: int, rng: np.rando
             for kind, features in FEATURES.items()
         },
     }
-
-
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
-    """No exponent is fitted here."""
 
 
 def _gaussian_norms() -> Array:
@@ -83,13 +97,13 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.level("an equal share, 1/d", 1 / results["width"])
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, moments: Positive) -> Iterator[Claim]:
     ratios = np.array([norms / norms[0] for norms in results["found"]["norms"].values()])
     statement = "The L^q norm is at most q − 1 times the L² norm (largest share of that bound, q = 3…8)."
     yield at_most("bound", statement, (ratios / (ORDERS - 1))[:, 1:].max(), 1)
     statement = "E|w₁w₂|^q = (E|w|^q)² (largest relative error of the sampled norm, q = 2…4)."
     error = np.abs(results["found"]["norms"]["w₁w₂"] / _gaussian_norms() ** 2 - 1)[:3].max()
-    yield at_most("exact", statement, error, criteria["moments"])
+    yield at_most("exact", statement, error, moments)
     statement = "The norms grow faster than a Gaussian's (smallest ratio at q = 8)."
     yield at_least("heavier", statement, ratios[:, -1].min() / _gaussian_norms()[-1], 1)
     tensor, gaussian = (results["found"]["shares"][kind][:, np.argmax(results["heads"])] for kind in FEATURES)

@@ -1,19 +1,28 @@
 """Natural-image patches through iterated sketches and random MLPs."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import INK, colour, ramp
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
-from eigenlaw.study.claims import Claim, within
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.figures.mlp_depth import drift, layer_alphas
-from eigenlaw.study.figures.mlp_depth import fit as fit_sources
-from eigenlaw.study.fit_table import Estimate, FitTable
 from eigenlaw.study.jobs.images import image_patches, patch_spectrum
-from eigenlaw.study.jobs.mlps import mlp_layers
-from eigenlaw.study.limits import require_window
+from eigenlaw.study.jobs.mlps import Layers, Source, Variant, mlp_layers
+from eigenlaw.study.kit import (
+    OPEN_QUESTIONS,
+    About,
+    Answer,
+    Claim,
+    Count,
+    Estimate,
+    FitTable,
+    MlpActivation,
+    Positive,
+    Sheet,
+    Study,
+    Window,
+    least,
+    within,
+)
+from eigenlaw.study.layer_fits import drift, fit_sources, layer_alphas
 from eigenlaw.study.shared_panels import estimates
 from eigenlaw.study.wording import changes, spread
 
@@ -27,32 +36,39 @@ ABOUT = About(
     limits="By default the patches come from four photographs, so the input's exponent is theirs and not that of "
     "natural images at large. CIFAR-10 is other data of another size, and is drawn for orientation only.",
 )
-SCHEMA = schema.entry(
-    measure={
-        "activations": schema.several(schema.MLP_ACTIVATION),
-        "patch": schema.at_least(2),
-        **dict.fromkeys(("patches", "width", "depth", "samples", "draws"), schema.COUNT),
-    },
-    fit={"window": schema.WINDOW},
-    claims={"exponent": schema.POSITIVE},
-)
 CIFAR = (1.29, 1.14, 1.05, 0.99, 0.95)
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    rank = min(measure["width"], 3 * measure["patch"] ** 2, measure["samples"] - 1, measure["patches"] - 1)
-    require_window("image_layers.fit.window", study.config["image_layers"]["fit"]["window"], rank)
-    rows = image_patches(study, measure["patch"], measure["patches"])
-    sources = {"images": {"rows": rows}, "Gaussian": study.job("spectra", "image_patches", patch_spectrum, rows=rows)}
-    variants: dict[str, Settings] = {name: {"activation": name} for name in measure["activations"]}
+Results = dict[str, Layers]  # by source
+
+
+def needs(
+    study: Study,
+    *,
+    activations: list[MlpActivation],
+    patch: Annotated[int, least(2)],
+    patches: Count,
+    width: Count,
+    depth: Count,
+    samples: Count,
+    draws: Count,
+    window: Window,
+) -> Results:
+    study.require_window(window, min(width, 3 * patch**2, samples - 1, patches - 1))
+    rows = image_patches(study, patch, patches)
+    control = study.job("spectra", "image_patches", patch_spectrum)(rows)
+    sources: dict[str, Source] = {"images": rows, "Gaussian": control}
+    variants = {name: Variant(activation=name) for name in activations}
     return {
-        name: mlp_layers(study, f"mlp_patches_{name.lower()}", each, variants, measure)
+        name: mlp_layers(
+            study, f"patches_{name.lower()}", each, variants, width=width, depth=depth, samples=samples, draws=draws
+        )
         for name, each in sources.items()
     }
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
-    fit_sources(fits, results, settings)
+def fit(fits: FitTable, results: Results, *, window: Window) -> None:
+    fit_sources(fits, results, window)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -81,12 +97,12 @@ def _outcomes(results: Results, fits: FitTable) -> Iterator[tuple[str, int, Esti
         yield name, depth, drift(fits, f"images {name}", depth), gap
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[Claim]:
     for name, depth, change, gap in _outcomes(results, fits):
         statement = f"{depth} {name} layers keep the patches' exponent (change in α)."
-        yield within(f"preserved.{name}", statement, change, 0, criteria["exponent"])
+        yield within(f"preserved.{name}", statement, change, 0, exponent)
         statement = f"After them, patches and Gaussian rows of equal covariance agree ({name}; difference in α)."
-        yield within(f"gaussian.{name}", statement, gap, 0, criteria["exponent"])
+        yield within(f"gaussian.{name}", statement, gap, 0, exponent)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:

@@ -2,19 +2,13 @@
 
 from collections.abc import Iterator
 
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import colour, ramp
-from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim, within
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.fit_table import Estimate, FitTable
 from eigenlaw.study.jobs.embeddings import random_embedding
 from eigenlaw.study.jobs.features import gaussian_input
-from eigenlaw.study.jobs.mlps import mlp_layers
+from eigenlaw.study.jobs.mlps import Layers, Source, Variant, mlp_layers
 from eigenlaw.study.jobs.texts import zipf_text
-from eigenlaw.study.limits import require_window
+from eigenlaw.study.kit import About, Claim, Count, FitTable, MlpActivation, Positive, Sheet, Study, Window, within
+from eigenlaw.study.layer_fits import drift, fit_sources, layer_alphas
 from eigenlaw.study.shared_panels import estimates
 
 ABOUT = About(
@@ -25,48 +19,36 @@ ABOUT = About(
     "preserves a spectrum trivially. The linear network is the control: all of its drift comes from finite width. "
     "Bands span the draws of the weights.",
 )
-SCHEMA = schema.entry(
-    measure={
-        "activations": schema.several(schema.MLP_ACTIVATION),
-        **dict.fromkeys(("width", "depth", "samples", "draws"), schema.COUNT),
-    },
-    fit={"window": schema.WINDOW},
-    claims={"exponent": schema.POSITIVE},
-)
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    rank = min(measure["width"], measure["samples"] - 1, study.config["random_embedding"]["width"])
-    require_window("mlp_depth.fit.window", study.config["mlp_depth"]["fit"]["window"], rank)
+Results = dict[str, Layers]  # by source
+
+
+def needs(
+    study: Study,
+    *,
+    activations: list[MlpActivation],
+    width: Count,
+    depth: Count,
+    samples: Count,
+    draws: Count,
+    window: Window,
+) -> Results:
+    study.require_window(window, min(width, samples - 1, study.shared["random_embedding"]["width"]))
     text = zipf_text(study, dependent=False)
-    sources = {
-        "Gaussian": gaussian_input(study, measure["width"]),
-        "Zipf": {"text": text, "table": random_embedding(study, text)},
+    sources: dict[str, Source] = {
+        "Gaussian": gaussian_input(study, width),
+        "Zipf": (text, random_embedding(study, text)),
     }
-    variants: dict[str, Settings] = {name: {"activation": name} for name in measure["activations"]}
+    variants = {name: Variant(activation=name) for name in activations}
     return {
-        name: mlp_layers(study, f"mlp_{name.lower()}", source, variants, measure) for name, source in sources.items()
+        name: mlp_layers(study, name.lower(), source, variants, width=width, depth=depth, samples=samples, draws=draws)
+        for name, source in sources.items()
     }
 
 
-def fit_layers(fits: FitTable, name: str, draws: list[list[Spectrum]], window: list[int]) -> None:
-    for layer, spectra in enumerate(zip(*draws, strict=True)):
-        fits.add_exponent(f"{name} layer {layer}", spectra, window)
-
-
-def layer_alphas(fits: FitTable, name: str, draws: list[list[Spectrum]]) -> list[Estimate]:
-    return [fits.estimate(f"{name} layer {layer}") for layer in range(len(draws[0]))]
-
-
-def drift(fits: FitTable, name: str, layer: int) -> Estimate:
-    """α at `layer` minus α of the input, draw by draw."""
-    return fits.difference(f"{name} layer {layer}", f"{name} layer 0")
-
-
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
-    for source, variants in results.items():
-        for activation, draws in variants.items():
-            fit_layers(fits, f"{source} {activation}", draws, settings["window"])
+def fit(fits: FitTable, results: Results, *, window: Window) -> None:
+    fit_sources(fits, results, window)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -88,7 +70,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.whole_ticks()
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[Claim]:
     for source, variants in results.items():
         for activation, draws in variants.items():
             name = f"{source} {activation}"
@@ -98,4 +80,4 @@ def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Cla
                     f"(change in α, {fits.ranks(f'{name} layer 0')})."
                 )
                 id = f"preserved.{source.lower()}.{activation}.{layer}"
-                yield within(id, statement, drift(fits, name, layer), 0, criteria["exponent"])
+                yield within(id, statement, drift(fits, name, layer), 0, exponent)

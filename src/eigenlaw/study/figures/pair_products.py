@@ -1,20 +1,28 @@
 """Step 3 of the proof: the eigenvalues in tensor space are products."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, TypedDict
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array, log_spaced
+from eigenlaw.base.arrays import log_spaced
 from eigenlaw.fits.slopes import local_slopes
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import GREY, INK, colour
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim, at_most, within
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.fit_table import FitTable
-from eigenlaw.study.limits import require_window
+from eigenlaw.study.kit import (
+    About,
+    Array,
+    Claim,
+    Factor,
+    FitTable,
+    Positive,
+    Sheet,
+    Spectrum,
+    Study,
+    Window,
+    at_most,
+    least,
+    within,
+)
 from eigenlaw.theory.log_correction import slope_ratio, theorem_curve
 from eigenlaw.theory.products import count_products, distinct_index_spectrum
 
@@ -31,21 +39,27 @@ ABOUT = About(
     status="The products and the count are exact. That they follow the curve up to constants is proved for large j; "
     "how closely they do at these ranks is measured.",
 )
-SCHEMA = schema.entry(
-    measure={"top": schema.at_least(4500)},
-    fit={"window": schema.WINDOW},
-    claims={"factor": schema.FACTOR, "slope": schema.POSITIVE},
-)
 DEGREES, DRAWN_BOUND, LECTURE_RANK, LECTURE_RATIO = (2, 3, 4), 24, 3000, 0.875
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    require_window("pair_products.fit.window", study.config["pair_products"]["fit"]["window"], measure["top"])
-    alpha = study.config["gaussian"]["alpha"]
-    return {"products": study.job("spectra", "pair_products", products, alpha=alpha, **measure), "alpha": alpha}
+class Products(TypedDict):
+    spectra: dict[str, Spectrum]
+    above: Array
+    lattice: Array
 
 
-def products(alpha: float, top: int) -> dict[str, Any]:
+class Results(TypedDict):
+    products: Products
+    alpha: float
+
+
+def needs(study: Study, *, top: Annotated[int, least(4500)], window: Window) -> Results:
+    study.require_window(window, top)
+    alpha = study.shared["gaussian"]["alpha"]
+    return {"products": study.job("spectra", "pair_products", products)(alpha, top), "alpha": alpha}
+
+
+def products(alpha: float, top: int) -> Products:
     lam = np.arange(1.0, top + 5) ** -alpha  # long enough that no product among the top ones is cut off
     spectra = {f"p = {p}": distinct_index_spectrum(lam, p, top=top) for p in DEGREES}
     bounds = log_spaced(2, int((4 / spectra["p = 2"].eigenvalues[-1]) ** (1 / alpha)) - 2, 50) + 0.5
@@ -53,9 +67,9 @@ def products(alpha: float, top: int) -> dict[str, Any]:
     return {"spectra": spectra, "above": np.array(above), "lattice": np.array([count_products(R) for R in bounds])}
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def fit(fits: FitTable, results: Results, *, window: Window) -> None:
     for name, spectrum in results["products"]["spectra"].items():
-        fits.add_exponent(name, spectrum, settings["window"])
+        fits.add_exponent(name, spectrum, window)
 
 
 def _over_theorem(results: Results, fits: FitTable, p: int) -> Array:
@@ -84,14 +98,14 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     curves.window(fits.window("p = 2"))
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, factor: Factor, slope: Positive) -> Iterator[Claim]:
     found = results["products"]
     statement = "The number of eigenvalues above ε is the number of lattice points (largest gap over many ε)."
     yield at_most("lattice", statement, np.abs(found["above"] - found["lattice"]).max(), 0)
     ratio = local_slopes(found["spectra"]["p = 2"].eigenvalues, np.array([LECTURE_RANK]))[0] / results["alpha"]
     statement = f"Near rank {LECTURE_RANK} the pair products have the curve's local slope (as a share of α)."
-    yield within("slope", statement, ratio, LECTURE_RATIO, criteria["slope"])
+    yield within("slope", statement, ratio, LECTURE_RATIO, slope)
     for p in DEGREES:
         ratios = _over_theorem(results, fits, p)
         statement = f"Products of {p} follow the curve (largest over smallest ratio, {fits.ranks(f'p = {p}')})."
-        yield at_most(f"curve.{p}", statement, ratios.max() / ratios.min(), criteria["factor"])
+        yield at_most(f"curve.{p}", statement, ratios.max() / ratios.min(), factor)

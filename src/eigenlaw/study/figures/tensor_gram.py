@@ -1,23 +1,31 @@
 """Step 2 of the proof: the kernel is a Gram matrix of tensors."""
 
 from collections.abc import Iterator
+from typing import Annotated, TypedDict
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array, log_spaced
+from eigenlaw.base.arrays import log_spaced
 from eigenlaw.data.gaussian import gaussian_batches
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import GREY, INK, ORANGE, colour
 from eigenlaw.representations.kernels import preactivation_gram
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.spectra.solve import matrix_spectrum
-from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim, at_most
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.fit_table import FitTable
 from eigenlaw.study.jobs.features import gaussian_input
+from eigenlaw.study.kit import (
+    RNG,
+    About,
+    Array,
+    Claim,
+    FitTable,
+    Positive,
+    Sheet,
+    Spectrum,
+    Study,
+    at_most,
+    least,
+    most,
+)
 from eigenlaw.theory.chaos import second_chaos_features
 
 ABOUT = About(
@@ -32,20 +40,21 @@ ABOUT = About(
     "estimated from samples of X, with no algebra at all.",
     status="An exact identity, at every v and d. The figure checks it to round-off.",
 )
-SCHEMA = schema.entry(
-    measure={
-        "inputs": schema.at_least(3) | {"maximum": 100},
-        "width": schema.at_least(3),
-        "samples": schema.at_least(8),
-    },
-    claims={"sampling": schema.POSITIVE},
-)
 ROUND_OFF = 1e-12
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    inputs = gaussian_input(study, measure["inputs"])
-    return {"spectra": study.job("spectra", "tensor_gram", lift, **{**measure, "inputs": inputs})}
+class Results(TypedDict):
+    spectra: dict[str, Spectrum]
+
+
+def needs(
+    study: Study,
+    *,
+    inputs: Annotated[int, least(3), most(100)],
+    width: Annotated[int, least(3)],
+    samples: Annotated[int, least(8)],
+) -> Results:
+    return {"spectra": study.job("spectra", "tensor_gram", lift)(gaussian_input(study, inputs), width, samples, RNG)}
 
 
 def lift(inputs: Spectrum, width: int, samples: int, rng: np.random.Generator) -> dict[str, Spectrum]:
@@ -60,11 +69,7 @@ def lift(inputs: Spectrum, width: int, samples: int, rng: np.random.Generator) -
     }
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
-    """No exponent is fitted here."""
-
-
-def _gaps(spectra: Results, name: str) -> Array:
+def _gaps(spectra: dict[str, Spectrum], name: str) -> Array:
     kernel = spectra["kernel"].eigenvalues[: spectra["kernel"].rank]
     return np.abs(spectra[name].eigenvalues[: len(kernel)] - kernel) / kernel[0]
 
@@ -82,10 +87,10 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         gaps.line(label, ranks, np.maximum(_gaps(spectra, name)[ranks - 1], 1e-19), shade, marker)
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, sampling: Positive) -> Iterator[Claim]:
     spectra = results["spectra"]
     for name, matrix in (("gram", "ΦᵀΦ/d"), ("tensor", "ΦΦᵀ/d")):
         statement = f"{matrix} has the chaos kernel's non-zero eigenvalues (largest gap, over λ₁)."
         yield at_most(name, statement, _gaps(spectra, name).max(), ROUND_OFF)
     statement = "So has the covariance of the squared features, sampled over X (largest gap, over λ₁)."
-    yield at_most("sampled", statement, _gaps(spectra, "sampled").max(), criteria["sampling"])
+    yield at_most("sampled", statement, _gaps(spectra, "sampled").max(), sampling)

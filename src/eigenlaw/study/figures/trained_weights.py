@@ -2,22 +2,35 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Literal, TypedDict
 
 import numpy as np
 
 from eigenlaw.data.gaussian import gaussian_batches
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import GREY, INK, SKY, colour
-from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
-from eigenlaw.study.claims import Claim, at_most, within
-from eigenlaw.study.engine.job import Cost, Results, Settings, Study, threads_for
-from eigenlaw.study.figures.mlp_depth import fit_layers, layer_alphas
-from eigenlaw.study.fit_table import Estimate, FitTable
 from eigenlaw.study.jobs.features import gaussian_input
-from eigenlaw.study.limits import require_window
+from eigenlaw.study.kit import (
+    OPEN_QUESTIONS,
+    SCRATCH,
+    About,
+    Answer,
+    Claim,
+    Cost,
+    Count,
+    Estimate,
+    FitTable,
+    Fraction,
+    MlpActivation,
+    Positive,
+    Sheet,
+    Spectrum,
+    Study,
+    Window,
+    at_most,
+    threads_for,
+    within,
+)
+from eigenlaw.study.layer_fits import fit_layers, layer_alphas
 from eigenlaw.study.shared_panels import estimates
 from eigenlaw.study.wording import changes, span, spread
 
@@ -31,37 +44,48 @@ ABOUT = About(
     limits="One task of low dimension, one optimiser and a short run. A task that needs more directions, or weight "
     "decay, may shape the spectrum differently.",
 )
-SCHEMA = schema.entry(
-    measure={
-        "activations": schema.several(schema.MLP_ACTIVATION),
-        **dict.fromkeys(("width", "depth", "samples", "draws"), schema.COUNT),
-        "task": schema.exactly(
-            learning_rate=schema.POSITIVE, **dict.fromkeys(("targets", "teacher_depth", "batch", "steps"), schema.COUNT)
-        ),
-    },
-    fit={"window": schema.WINDOW},
-    claims={"error": schema.FRACTION, "exponent": schema.POSITIVE},
-)
-STATES = {"initial": "initialisation", "trained": "trained", "redrawn": "Gaussian, same norm"}
+State = Literal["initial", "trained", "redrawn"]
+STATES: dict[State, str] = {"initial": "initialisation", "trained": "trained", "redrawn": "Gaussian, same norm"}
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    width, task = measure["width"], measure["task"]
-    window = study.config["trained_weights"]["fit"]["window"]
-    require_window("trained_weights.fit.window", window, min(width, measure["samples"] - 1))
-    seconds = 5 + 2e-10 * width**2 * measure["depth"] * task["batch"] * task["steps"] * measure["draws"]
+class Task(TypedDict):
+    learning_rate: Positive
+    targets: Count
+    teacher_depth: Count
+    batch: Count
+    steps: Count
+
+
+class Students(TypedDict):
+    steps: list[int]
+    errors: list[list[float]]  # by draw and step
+    initial: list[list[Spectrum]]  # by draw and layer
+    trained: list[list[Spectrum]]
+    redrawn: list[list[Spectrum]]
+
+
+Results = dict[str, Students]  # by activation
+
+
+def needs(
+    study: Study,
+    *,
+    activations: list[MlpActivation],
+    width: Count,
+    depth: Count,
+    samples: Count,
+    draws: Count,
+    task: Task,
+    window: Window,
+) -> Results:
+    study.require_window(window, min(width, samples - 1))
+    seconds = 5 + 2e-10 * width**2 * depth * task["batch"] * task["steps"] * draws
+    cost, inputs = Cost(seconds, 1500, threads_for(seconds), accelerated=True), gaussian_input(study, width)
     return {
-        activation: study.job(
-            "representations",
-            f"teacher_{activation}",
-            train_students,
-            cost=Cost(seconds, 1500, threads_for(seconds), accelerated=True),
-            inputs=gaussian_input(study, width),
-            activation=activation,
-            rng=study.stream("teacher"),
-            **{key: value for key, value in measure.items() if key != "activations"},
+        activation: study.job("representations", f"teacher_{activation.replace(':', '-')}", train_students, cost)(
+            inputs, activation, width, depth, samples, draws, task, study.stream("teacher"), SCRATCH
         )
-        for activation in measure["activations"]
+        for activation in activations
     }
 
 
@@ -72,16 +96,16 @@ def train_students(
     depth: int,
     samples: int,
     draws: int,
-    task: Settings,
+    task: Task,
     rng: np.random.Generator,
     scratch: Path,
-) -> dict[str, Any]:
+) -> Students:
     from eigenlaw.representations.mlp import MLP, as_input, layer_covariances
     from eigenlaw.representations.resumable import checkpoint_steps
     from eigenlaw.representations.teacher import TeacherTask, redraw_weights, train_student
 
     variances, steps = inputs.eigenvalues, checkpoint_steps(task["steps"], 12)
-    result: dict[str, Any] = {"steps": steps, "errors": [], **{state: [] for state in STATES}}
+    result: Students = {"steps": steps, "errors": [], "initial": [], "trained": [], "redrawn": []}
     for seed in rng.integers(2**63, size=draws).tolist():
         draw = np.random.default_rng([seed, 4])
         student = MLP(width, width, depth, activation, draw)
@@ -97,13 +121,13 @@ def train_students(
     return result
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def fit(fits: FitTable, results: Results, *, window: Window) -> None:
     for activation, result in results.items():
         for state in STATES:
-            fit_layers(fits, f"{activation} {state}", result[state], settings["window"])
+            fit_layers(fits, f"{activation} {state}", result[state], window)
 
 
-def _key(results: Results, activation: str, state: str) -> str:
+def _key(results: Results, activation: str, state: State) -> str:
     return f"{activation} {state} layer {len(results[activation][state][0]) - 1}"
 
 
@@ -125,21 +149,22 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.level("predicting the mean", 1, INK)
 
 
-def _gap(results: Results, fits: FitTable, activation: str, state: str) -> Estimate:
+def _gap(results: Results, fits: FitTable, activation: str, state: State) -> Estimate:
     return fits.difference(_key(results, activation, "trained"), _key(results, activation, state))
 
 
-def _error(result: Results) -> Estimate:
+def _error(result: Students) -> Estimate:
     return Estimate.of(errors[-1] for errors in result["errors"])
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, error: Fraction, exponent: Positive) -> Iterator[Claim]:
+    controls: dict[State, str] = {"initial": "its initialisation", "redrawn": "Gaussian weights of the same norm"}
     for name, result in results.items():
         statement = f"The {name} student learns the task (held-out error over the targets' variance)."
-        yield at_most(f"learns.{name}", statement, _error(result), criteria["error"])
-        for state, words in (("initial", "its initialisation"), ("redrawn", "Gaussian weights of the same norm")):
+        yield at_most(f"learns.{name}", statement, _error(result), error)
+        for state, words in controls.items():
             statement = f"The trained {name} network's last layer has the exponent of {words} (difference in α)."
-            yield within(f"same.{name}.{state}", statement, _gap(results, fits, name, state), 0, criteria["exponent"])
+            yield within(f"same.{name}.{state}", statement, _gap(results, fits, name, state), 0, exponent)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:

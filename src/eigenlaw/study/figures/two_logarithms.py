@@ -1,20 +1,29 @@
 """The structural logarithm and the statistical one."""
 
 from collections.abc import Iterator
+from typing import Annotated, TypedDict
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array, log_spaced
+from eigenlaw.base.arrays import log_spaced
 from eigenlaw.data.gaussian import power_law
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import INK, colour
-from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim, at_least, at_most
-from eigenlaw.study.engine.job import Cost, Results, Settings, Study
-from eigenlaw.study.fit_table import FitTable
-from eigenlaw.study.jobs.predictions import kernel_draws, measured, references
+from eigenlaw.study.jobs.predictions import Draws, Theory, kernel_draws, measured, references
+from eigenlaw.study.kit import (
+    About,
+    Array,
+    Claim,
+    Cost,
+    Count,
+    Factor,
+    FitTable,
+    Sheet,
+    Spectrum,
+    Study,
+    at_least,
+    at_most,
+    least,
+)
 from eigenlaw.theory.agreement import agreement_range
 from eigenlaw.theory.log_correction import theorem_curve
 
@@ -31,25 +40,39 @@ ABOUT = About(
     status="Both rates are proved up to constants, and the second only as a guarantee: the true range may grow faster. "
     "The ranges here are measured, and move by several ranks with the draws.",
 )
-SCHEMA = schema.entry(
-    measure={"widths": schema.several(schema.at_least(16), 2), "draws": schema.COUNT, "top": schema.at_least(200)},
-    claims={"factor": schema.FACTOR},
-)
 NAMES = {"y^2": 2, "y^3": 3}
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    alpha, names = study.config["gaussian"]["alpha"], list(NAMES)
-    widths = [
+class AtWidth(TypedDict):
+    width: int
+    draws: Draws
+    theory: dict[str, Theory]
+
+
+class Results(TypedDict):
+    populations: dict[str, Spectrum]
+    widths: list[AtWidth]
+    alpha: float
+
+
+def needs(
+    study: Study,
+    *,
+    widths: Annotated[list[Annotated[int, least(16)]], least(2)],
+    draws: Count,
+    top: Annotated[int, least(200)],
+) -> Results:
+    alpha, names = study.shared["gaussian"]["alpha"], list(NAMES)
+    cases: list[AtWidth] = [
         {
             "width": d,
-            "draws": kernel_draws(study, "ranges", names, alpha, d, measure["draws"]),
+            "draws": kernel_draws(study, "ranges", names, alpha, d, draws),
             "theory": references(study, "ranges", names, alpha, d),
         }
-        for d in sorted(measure["widths"])
+        for d in sorted(widths)
     ]
-    job = study.job("spectra", "population", populations, cost=Cost(15), alpha=alpha, top=measure["top"])
-    return {"populations": job, "widths": widths, "alpha": alpha}
+    spectra = study.job("spectra", "population", populations, Cost(15))(alpha, top)
+    return {"populations": spectra, "widths": cases, "alpha": alpha}
 
 
 def populations(alpha: float, top: int) -> dict[str, Spectrum]:
@@ -58,7 +81,7 @@ def populations(alpha: float, top: int) -> dict[str, Spectrum]:
     return {name: population_spectrum(power_law(2 * top, alpha), name, top=top) for name in ("y", *NAMES)}
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def fit(fits: FitTable, results: Results) -> None:
     for name, spectrum in results["populations"].items():
         fits.add_exponent(name, spectrum, (10, spectrum.rank))
 
@@ -95,12 +118,12 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.ticks(widths)
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, factor: Factor) -> Iterator[Claim]:
     statement = f"The population spectrum of y² rises above j^-α (by this factor over {fits.ranks('y^2')})."
-    yield at_least("structural", statement, _over(results, "y^2", 1)[-1], criteria["factor"])
+    yield at_least("structural", statement, _over(results, "y^2", 1)[-1], factor)
     ratio = _over(results, "y^2", 2)
     statement = "The logarithm accounts for that (largest over smallest ratio to the theorem's curve)."
-    yield at_most("accounted", statement, ratio.max() / ratio.min(), criteria["factor"])
+    yield at_most("accounted", statement, ratio.max() / ratio.min(), factor)
     for name, p in NAMES.items():
         widths, ranges = _ranges(results, name)
         x = np.log(widths)

@@ -1,18 +1,12 @@
 """Step 4 of the proof: estimating a covariance from d samples."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, TypedDict
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array
-from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import INK, ramp
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim, at_least, at_most
-from eigenlaw.study.engine.job import Results, Settings, Study
-from eigenlaw.study.fit_table import FitTable
+from eigenlaw.study.kit import RNG, About, Array, Claim, Count, Factor, FitTable, Sheet, Study, at_least, at_most, least
 from eigenlaw.study.shared_claims import largest_factor
 from eigenlaw.theory.tensor_samples import FEATURES
 
@@ -28,15 +22,18 @@ ABOUT = About(
     status="The Gaussian rate is a theorem. For tensor features the proof gives a small error up to k ≍ d/log³d with "
     "an unknown constant; the errors here are measured.",
 )
-SCHEMA = schema.entry(
-    measure={"heads": schema.several(schema.COUNT), "widths": schema.several(schema.COUNT, 2), "draws": schema.COUNT},
-    claims={"factor": schema.FACTOR},
-)
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    sizes: dict[str, Any] = {"heads": sorted(measure["heads"]), "widths": sorted(measure["widths"])}
-    return sizes | {"errors": study.job("spectra", "width_as_samples", errors, draws=measure["draws"], **sizes)}
+class Results(TypedDict):
+    heads: list[int]
+    widths: list[int]
+    errors: dict[str, Array]
+
+
+def needs(study: Study, *, heads: list[Count], widths: Annotated[list[Count], least(2)], draws: Count) -> Results:
+    heads, widths = sorted(heads), sorted(widths)
+    found = study.job("spectra", "width_as_samples", errors)(heads, widths, draws, RNG)
+    return {"heads": heads, "widths": widths, "errors": found}
 
 
 def errors(heads: list[int], widths: list[int], draws: int, rng: np.random.Generator) -> dict[str, Array]:
@@ -50,11 +47,7 @@ def errors(heads: list[int], widths: list[int], draws: int, rng: np.random.Gener
     return found
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
-    """No exponent is fitted here."""
-
-
-def _gaussian_rate(ratio: Any) -> Any:
+def _gaussian_rate(ratio: Array) -> Array:
     return 2 * np.sqrt(ratio) + ratio
 
 
@@ -68,14 +61,14 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
             panel.draws(f"d = {d}", heads / d, values, shade, "o-")
         panel.line("2√(k/d) + k/d", ratios, _gaussian_rate(ratios), INK, "--")
         highest = max(highest, found.max())
-        panel.ax.set_ylim(_gaussian_rate(ratios[0]) / 2, 1.2 * highest)
+        panel.ax.set_ylim(_gaussian_rate(ratios)[0] / 2, 1.2 * highest)
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, factor: Factor) -> Iterator[Claim]:
     k, widths = results["heads"][-1], np.array(results["widths"])
     tensor, gaussian = (np.median(results["errors"][kind][:, :, -1], axis=1) for kind in FEATURES)
     statement = f"Gaussian vectors have the error 2√(k/d) + k/d (largest factor over the widths, k = {k})."
-    yield at_most("gaussian", statement, largest_factor(gaussian / _gaussian_rate(k / widths)), criteria["factor"])
+    yield at_most("gaussian", statement, largest_factor(gaussian / _gaussian_rate(k / widths)), factor)
     statement = f"Tensor features have a larger error than Gaussian ones (smallest ratio over the widths, k = {k})."
     yield at_least("tensor", statement, (tensor / gaussian).min(), 1)
     statement = f"Their error still falls with the width (largest ratio from one width to the next, k = {k})."

@@ -1,7 +1,6 @@
 """Gaussian inputs, frozen random weights, and the spectra of their kernels."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -13,60 +12,44 @@ from eigenlaw.representations.kernels import kernel_from_gram, preactivation_gra
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.spectra.solve import matrix_spectrum
 from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study.engine.job import Cost, Job, Settings, Study, threads_for
+from eigenlaw.study.engine.job import RNG, Cost, threads_for
+from eigenlaw.study.planning import Study
 
 
-def gaussian_input(study: Study, dim: int) -> Job:
+def gaussian_input(study: Study, dim: int) -> Spectrum:
     """The population spectrum, which defines the input: rows are drawn where they are used."""
-    return study.job("data", f"gaussian_v{dim}", input_spectrum, dim=dim, alpha=study.config["gaussian"]["alpha"])
+    return study.job("data", f"gaussian_v{dim}", input_spectrum)(dim, study.shared["gaussian"]["alpha"])
 
 
 def input_dim(study: Study, width: int) -> int:
-    return max(1, round(study.config["random_features"]["inputs_per_feature"] * width))
+    return max(1, round(study.shared["random_features"]["inputs_per_feature"] * width))
 
 
-def feature_weights(study: Study, width: int, draw: int) -> Job:
+def feature_weights(study: Study, width: int, draw: int) -> Array:
     dim = input_dim(study, width)
-    cost = Cost(1, 300 + 8e-6 * dim * width)
-    return study.job("representations", f"weights_d{width}_draw{draw}", draw_weights, cost=cost, dim=dim, width=width)
+    job = study.job("representations", f"weights_d{width}_draw{draw}", draw_weights, Cost(1, 300 + 8e-6 * dim * width))
+    return job(dim, width, RNG)
 
 
-def kernels(study: Study, family: str, activations: Sequence[str], width: int, draws: int) -> list[Job]:
+def kernels(study: Study, family: str, activations: Sequence[str], width: int, draws: int) -> list[dict[str, Spectrum]]:
     """One job for each draw of W, holding a spectrum for each activation."""
-    dim = input_dim(study, width)
-    seconds = 1 + len(activations) * (width / 2000) ** 3
+    dim, seconds = input_dim(study, width), 1 + len(activations) * (width / 2000) ** 3
+    cost = Cost(seconds, 300 + 1e-6 * width * (20 * dim + 32 * width), threads_for(seconds), accelerated=True)
     return [
-        study.job(
-            "spectra",
-            f"{family}_d{width}_draw{draw}",
-            kernel_spectra,
-            cost=Cost(seconds, 300 + 1e-6 * width * (20 * dim + 32 * width), threads_for(seconds), accelerated=True),
-            inputs=gaussian_input(study, dim),
-            weights=feature_weights(study, width, draw),
-            activations=list(activations),
+        study.job("spectra", f"{family}_d{width}_draw{draw}", kernel_spectra, cost)(
+            gaussian_input(study, dim), feature_weights(study, width, draw), list(activations)
         )
         for draw in range(draws)
     ]
 
 
-def sampled_kernels(study: Study, family: str, width: int, settings: Settings) -> Job:
-    """The first draw's spectra again, estimated from `samples` rows for each of `sampled`."""
-    seconds = 1e-10 * settings["samples"] * width**2
-    return study.job(
-        "spectra",
-        f"{family}_d{width}_sampled",
-        sampled_spectra,
-        cost=Cost(
-            seconds,
-            600 + 1e-6 * width**2 * (60 + 24 * len(settings["sampled"])),
-            threads_for(seconds),
-            accelerated=True,
-        ),
-        inputs=gaussian_input(study, input_dim(study, width)),
-        weights=feature_weights(study, width, 0),
-        activations=settings["sampled"],
-        samples=settings["samples"],
-    )
+def sampled_kernels(study: Study, family: str, activations: list[str], width: int, samples: int) -> dict[str, Spectrum]:
+    """The first draw's spectra again, estimated from `samples` rows."""
+    seconds = 1e-10 * samples * width**2
+    cost = Cost(seconds, 600 + 1e-6 * width**2 * (60 + 24 * len(activations)), threads_for(seconds), accelerated=True)
+    inputs, weights = gaussian_input(study, input_dim(study, width)), feature_weights(study, width, 0)
+    job = study.job("spectra", f"{family}_d{width}_sampled", sampled_spectra, cost)
+    return job(inputs, weights, activations, samples, RNG)
 
 
 def input_spectrum(dim: int, alpha: float) -> Spectrum:
@@ -84,7 +67,7 @@ def kernel_spectra(inputs: Spectrum, weights: Array, activations: list[str]) -> 
 
 def sampled_spectra(
     inputs: Spectrum, weights: Array, activations: list[str], samples: int, rng: np.random.Generator
-) -> dict[str, Any]:
+) -> dict[str, Spectrum]:
     moments = {name: Covariance(center=False, groups=1) for name in activations}
     for batch in progress(gaussian_batches(inputs.eigenvalues, samples, rng), "sampling", -(-samples // 4096)):
         preactivations = batch @ weights

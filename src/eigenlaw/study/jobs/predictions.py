@@ -1,7 +1,7 @@
 """Many draws of a kernel's spectrum, beside its population spectrum and the finite-width prediction."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import NotRequired, TypedDict
 
 import numpy as np
 
@@ -11,40 +11,38 @@ from eigenlaw.data.gaussian import power_law
 from eigenlaw.representations.activations import as_polynomial
 from eigenlaw.representations.kernels import kernel_from_gram, preactivation_gram
 from eigenlaw.spectra.solve import eigenvalues
-from eigenlaw.study.engine.job import Cost, Job, Results, Study
+from eigenlaw.spectra.spectrum import Spectrum
+from eigenlaw.study.engine.job import Cost
 from eigenlaw.study.jobs.features import input_dim
+from eigenlaw.study.planning import Study
+
+Draws = list[dict[str, Array]]  # read them with `measured`
 
 
-def kernel_draws(
-    study: Study, family: str, activations: Sequence[str], alpha: float, width: int, draws: int
-) -> list[Job]:
-    """Read the results with `measured`. Narrow draws share a job, whose start would cost more than they do."""
+class Theory(TypedDict):
+    predicted: Spectrum
+    population: NotRequired[Spectrum]  # for polynomials up to degree 3
+
+
+def kernel_draws(study: Study, family: str, activations: Sequence[str], alpha: float, width: int, draws: int) -> Draws:
+    """Narrow draws share a job, whose start would cost more than they do."""
     each, dim = max(1, int(24 * (1000 / width) ** 3)), input_dim(study, width)
     seconds = 0.3 * len(activations) * min(each, draws) * (width / 1000) ** 3
+    cost = Cost(1 + seconds, 300 + 1e-6 * width * (20 * dim + 32 * width), accelerated=True)
     return [
-        study.job(
-            "spectra",
-            f"{family}_alpha{alpha:g}_d{width}_draw{first}",
-            draw_spectra,
-            cost=Cost(1 + seconds, 300 + 1e-6 * width * (20 * dim + 32 * width), accelerated=True),
-            activations=list(activations),
-            alpha=alpha,
-            dim=dim,
-            width=width,
-            draws=list(range(first, min(first + each, draws))),
-            seed=study.config["seed"],
+        study.job("spectra", f"{family}_alpha{alpha:g}_d{width}_draw{first}", draw_spectra, cost)(
+            list(activations), alpha, dim, width, list(range(first, min(first + each, draws))), study.shared["seed"]
         )
         for first in range(0, draws, each)
     ]
 
 
-def references(study: Study, family: str, activations: Sequence[str], alpha: float, width: int) -> Job:
-    """For each activation, the `predicted` spectrum and, for polynomials up to degree 3, the `population` one."""
-    arguments: dict[str, Any] = {"activations": list(activations), "alpha": alpha, "dim": input_dim(study, width)}
-    return study.job("spectra", f"{family}_alpha{alpha:g}_d{width}_theory", theory, width=width, **arguments)
+def references(study: Study, family: str, activations: Sequence[str], alpha: float, width: int) -> dict[str, Theory]:
+    job = study.job("spectra", f"{family}_alpha{alpha:g}_d{width}_theory", theory)
+    return job(list(activations), alpha, input_dim(study, width), width)
 
 
-def measured(jobs: Sequence[Results], activation: str) -> Array:
+def measured(jobs: Draws, activation: str) -> Array:
     """(draws, width)."""
     return np.concatenate([job[activation] for job in jobs])
 
@@ -62,11 +60,11 @@ def draw_spectra(
     return {name: np.array(values) for name, values in spectra.items()}
 
 
-def theory(activations: list[str], alpha: float, dim: int, width: int) -> dict[str, dict[str, Any]]:
+def theory(activations: list[str], alpha: float, dim: int, width: int) -> dict[str, Theory]:
     from eigenlaw.theory.finite_width import predict_spectrum
     from eigenlaw.theory.population import population_spectrum
 
-    lam, spectra = power_law(dim, alpha), {}
+    lam, spectra = power_law(dim, alpha), dict[str, Theory]()
     for name in activations:
         spectra[name] = {"predicted": predict_spectrum(lam, name, width=width)}
         if (polynomial := as_polynomial(name)) is not None and polynomial.degree() <= 3:
