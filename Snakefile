@@ -1,4 +1,4 @@
-"""eigenlaw: `snakemake --cores N` builds the whole study. README.md names the targets."""
+"""eigenlaw: `snakemake --cores N` builds the whole study. docs/workflow.md names the targets and the rules."""
 
 
 include: "workflow/rules/common.smk"
@@ -8,12 +8,15 @@ include: "workflow/rules/spectra.smk"
 include: "workflow/rules/fits.smk"
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/sweep.smk"
 include: "workflow/rules/archive.smk"
 
 
 rule all:
+    """The report, with every figure and the table of fits; and the sweep, if the config has one."""
     default_target: True
     input:
-        rules.report.input,
-        rules.figures.input,
-        rules.fits.input,
+        schedule.outputs("report"),
+        schedule.outputs("figures"),
+        schedule.outputs("fits"),
+        schedule.sweep_outputs(),

@@ -2,25 +2,16 @@
 
 
 rule archive:
+    """Made only on request."""
     input:
         schedule.outputs("archive"),
 
 
-job = planned("results/archive.tar.gz")
-
-
-rule archive_file:
+use rule job as archive_file with:
+    """Packs the study as a checkout with its results and a manifest."""
     input:
-        job["inputs"],
+        unpack(schedule.inputs("archive/archive", "results")),
     output:
         "results/archive.tar.gz",
     log:
         "results/logs/archive/archive.log",
-    message:
-        "the archive"
-    threads: job["threads"]
-    priority: job["priority"]
-    resources:
-        **job["resources"],
-    shell:
-        RUN

@@ -2,32 +2,20 @@
 
 
 rule figures:
+    """The whole stage."""
     input:
         schedule.outputs("figures"),
 
 
-job = planned("results/figures/{name}.png")
-
-
-rule figure:
+use rule job as figure with:
+    """Draws one figure from its results and its fits."""
     input:
-        job["inputs"],
+        unpack(schedule.inputs("figures/{name}", "results", "rows", "style")),
     output:
-        report(
-            "results/figures/{name}.png",
-            caption="../report/figure.rst",
-            category="Figures",
-            labels=lambda wildcards: {"figure": wildcards.name, "title": figure_module(wildcards.name).ABOUT.title},
-        ),
-        "results/figures/{name}.pdf",
-        "results/figures/{name}.csv",
+        report("{results}/figures/{name}.png", caption="../report/figure.rst", category="Figures", labels=schedule.labels),
+        "{results}/figures/{name}.pdf",
+        "{results}/figures/{name}.csv",
     log:
-        "results/logs/figures/{name}.log",
-    message:
-        "figures: {wildcards.name}"
-    threads: job["threads"]
-    priority: job["priority"]
-    resources:
-        **job["resources"],
-    shell:
-        RUN
+        "{results}/logs/figures/{name}.log",
+    params:
+        **settings("title"),

@@ -2,45 +2,28 @@
 
 
 rule fits:
+    """The whole stage."""
     input:
         schedule.outputs("fits"),
 
 
-job = planned("results/fits/{name}.json")
-
-
-rule fit:
+use rule job as fit with:
+    """Fits the spectra of one figure."""
     input:
-        job["inputs"],
+        unpack(schedule.inputs("fits/{name}", "results")),
     output:
-        "results/fits/{name}.json",
+        "{results}/fits/{name}.json",
     log:
-        "results/logs/fits/{name}.log",
-    message:
-        "fits: {wildcards.name}"
-    threads: job["threads"]
-    priority: job["priority"]
-    resources:
-        **job["resources"],
-    shell:
-        RUN
+        "{results}/logs/fits/{name}.log",
+    params:
+        **settings("settings"),
 
 
-job = planned("results/fits.csv")
-
-
-rule fit_table:
+use rule job as fit_table with:
+    """Every fit, as one tidy table."""
     input:
-        job["inputs"],
+        unpack(schedule.inputs("fits/table", "tables")),
     output:
-        report("results/fits.csv", category="Tables"),
+        report("results/fits.csv", category="Tables", labels=schedule.labels),
     log:
         "results/logs/fits/table.log",
-    message:
-        "fits: the table"
-    threads: job["threads"]
-    priority: job["priority"]
-    resources:
-        **job["resources"],
-    shell:
-        RUN

@@ -2,46 +2,27 @@
 
 
 rule report:
+    """The whole stage."""
     input:
         schedule.outputs("report"),
 
 
-job = planned("results/claims.json")
-
-
-rule claims:
+use rule job as claims with:
+    """Judges each figure's claims."""
     input:
-        job["inputs"],
+        unpack(schedule.inputs("report/claims", "figures")),
     output:
-        report("results/claims.json", category="Tables"),
+        report("results/claims.json", category="Tables", labels=schedule.labels),
         "results/answers.json",
     log:
         "results/logs/report/claims.log",
-    message:
-        "report: the claims"
-    threads: job["threads"]
-    priority: job["priority"]
-    resources:
-        **job["resources"],
-    shell:
-        RUN
 
 
-job = planned("results/report.html")
-
-
-rule page:
+use rule job as page with:
+    """The report: one page that needs no other file."""
     input:
-        job["inputs"],
+        unpack(schedule.inputs("report/page", "sections", "claims")),
     output:
-        report("results/report.html", category="Report"),
+        report("results/report.html", category="Report", labels=schedule.labels),
     log:
         "results/logs/report/page.log",
-    message:
-        "report: the page"
-    threads: job["threads"]
-    priority: job["priority"]
-    resources:
-        **job["resources"],
-    shell:
-        RUN

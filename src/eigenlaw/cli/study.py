@@ -12,6 +12,8 @@ from typing import Any
 from eigenlaw.base.atomic import write_text
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.extras import require_extra
+from eigenlaw.study.engine.own_code import FOLDERS
+from eigenlaw.study.keys import merged
 from eigenlaw.study.location import workflow_root
 
 _SHIPPED = {"default": "config.yaml", "quick": "quick.yaml", "full": "full.yaml"}
@@ -21,7 +23,12 @@ def run(options: Namespace) -> None:
     require_extra("study", "the study")
     root, directory = workflow_root(), options.directory.expanduser().resolve()
     overlay = _overlay(options.config, root)
-    _check(overlay, options.targets, root, directory)
+    folders = [
+        Path.cwd(),
+        *(Path(name).expanduser().resolve().parent for name in options.config if name not in _SHIPPED),
+    ]
+    os.environ[FOLDERS] = os.pathsep.join(map(str, reversed(folders)))
+    _check(overlay, options.targets, directory)
     text = json.dumps(overlay)
     file = directory / ".snakemake" / "eigenlaw" / f"overlay.{hashlib.sha256(text.encode()).hexdigest()[:16]}.json"
     write_text(file, text)
@@ -33,36 +40,28 @@ def run(options: Namespace) -> None:
 
 
 def _overlay(names: list[str], root: Path) -> dict[str, Any]:
-    from snakemake.utils import update_config
-
     from eigenlaw.study.overlays import anchored, read_overlay
 
-    merged: dict[str, Any] = {}
+    overlay: dict[str, Any] = {}
     for name in names:
         if name in _SHIPPED:
-            update_config(merged, read_overlay(root / "config" / _SHIPPED[name]))
+            overlay = merged(overlay, read_overlay(root / "config" / _SHIPPED[name]))
         elif (file := Path(name).expanduser()).exists():
-            update_config(merged, anchored(read_overlay(file), [file.parent, Path.cwd()]))
+            overlay = merged(overlay, anchored(read_overlay(file), [file.parent, Path.cwd()]))
         else:
             raise InputError(f"{name}: there is no such file; --config takes {', '.join(_SHIPPED)} or an overlay file")
-    return merged
+    return overlay
 
 
-def _check(overlay: dict[str, Any], targets: list[str], root: Path, directory: Path) -> None:
+def _check(overlay: dict[str, Any], targets: list[str], directory: Path) -> None:
     """Snakemake would refuse the same, but with its own exit code."""
-    from snakemake.utils import update_config
-
-    from eigenlaw.study.config import checked
+    from eigenlaw.study.config import load_config
     from eigenlaw.study.engine.job import STAGES
-    from eigenlaw.study.overlays import read_overlay
     from eigenlaw.study.plan import plan
 
-    config = read_overlay(root / "config" / "config.yaml")
-    update_config(config, overlay)
-    settings = checked(config, root / "workflow" / "schemas" / "config.schema.yaml")
     directory.mkdir(parents=True, exist_ok=True)
     with contextlib.chdir(directory):
-        known = {"all", *STAGES, *(path for job in plan(settings) for path in job.outputs)}
+        known = {"all", *STAGES, *(path for job in plan(load_config(overlay)) for path in job.outputs)}
     for target in targets:
         if os.path.normpath(target) not in known:
             raise InputError(f"unknown target {target!r}; give {', '.join(STAGES)}, or results/figures/ID.png")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from pkgutil import resolve_name
 
 import numpy as np
 from numpy.polynomial import Polynomial
@@ -21,6 +22,7 @@ NAMED: dict[str, Function] = {
     "gelu": lambda y: y * ndtr(y),
     "bump": lambda y: y * y * np.exp(-y * y),
 }
+MLP_NAMES = ("linear", "relu", "tanh", "erf", "gelu")
 
 
 def as_polynomial(activation: Activation) -> Polynomial | None:
@@ -39,9 +41,23 @@ def as_function(activation: Activation) -> Function:
         return polynomial
     if isinstance(activation, str) and activation in NAMED:
         return NAMED[activation]
+    if isinstance(activation, str) and ":" in activation:
+        return _imported(activation)
     if callable(activation):
         return activation
     raise InputError(
         f"unknown activation {activation!r}; use 'y', 'y^2', 'y^3', …, {', '.join(map(repr, NAMED))}, "
-        "a numpy Polynomial or a vectorised function"
+        "a numpy Polynomial, a vectorised function, or the name of one as 'module:function'"
     )
+
+
+def _imported(address: str) -> Function:
+    try:
+        function: Function = resolve_name(address)
+        values = np.asarray(function(np.linspace(-3, 3, 12).reshape(3, 4)))
+    except Exception as error:  # the user's code may raise anything
+        remedy = "name a function of NumPy arrays, in a module that is installed or lies in the working folder"
+        raise InputError(f"the activation {address!r} fails ({type(error).__name__}: {error}); {remedy}") from error
+    if values.shape != (3, 4) or values.dtype.kind not in "biuf" or not np.isfinite(values).all():
+        raise InputError(f"the activation {address!r} must map an array to finite values of the same shape")
+    return function

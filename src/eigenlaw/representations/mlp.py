@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.device import torch_device
+from eigenlaw.representations.activations import Function, as_function
 from eigenlaw.spectra.covariance import Covariance
 
 Map = Callable[[torch.Tensor], torch.Tensor]
@@ -45,7 +46,8 @@ class MLP(torch.nn.Module):
         scale: float = 1.0,
     ) -> None:
         super().__init__()
-        self.activation, self.norm, self.residual, self.scale = ACTIVATIONS[activation], NORMS[norm], residual, scale
+        self.activation = ACTIVATIONS.get(activation) or _through_numpy(as_function(activation))
+        self.norm, self.residual, self.scale = NORMS[norm], residual, scale
         draws = [rng.standard_normal((n, width), dtype=np.float32) for n in [dim] + [width] * (depth - 1)]
         self.weights = torch.nn.ParameterList(torch.from_numpy(draw) for draw in draws)
         self.gains = [1.0] * depth
@@ -80,6 +82,20 @@ class MLP(torch.nn.Module):
 
     def _join(self, layer: int, x: torch.Tensor, branch: torch.Tensor) -> torch.Tensor:
         return x + self.gains[layer] * branch if self.residual and branch.shape == x.shape else branch
+
+
+def _through_numpy(function: Function) -> Map:
+    """A user's own activation. Its gradient is a central difference in double precision."""
+
+    def activation(z: torch.Tensor) -> torch.Tensor:
+        y = z.detach().cpu().numpy().astype(np.float64)
+        value = torch.from_numpy(np.array(function(y.copy()), dtype=np.float64)).to(z)
+        if not z.requires_grad:
+            return value
+        slope = np.subtract(function(y + 1e-6), function(y - 1e-6), dtype=np.float64) / 2e-6
+        return value + (z - z.detach()) * torch.from_numpy(slope).to(z)
+
+    return activation
 
 
 def as_input(rows: Array) -> torch.Tensor:

@@ -1,10 +1,16 @@
 """Finding the figure modules, and what each says about itself."""
 
+import inspect
 import pkgutil
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import Any
+
+from eigenlaw.study.schema import Schema, mapping, schema_of
 
 OPEN_QUESTIONS = "The result identifies a mechanism, not a universal law"  # the slide that the experiments follow
 
@@ -18,8 +24,8 @@ class About:
     """
 
     title: str
-    slides: tuple[str, ...]
     shows: str
+    slides: tuple[str, ...] = ()
     argument: str = ""
     status: str = ""
     question: str = ""
@@ -40,3 +46,20 @@ def figure_ids() -> list[str]:
 
 def figure_module(name: str) -> ModuleType:
     return import_module(f"eigenlaw.study.figures.{name}")
+
+
+@cache
+def settings_of(function: Callable[..., Any] | None) -> dict[str, Any]:
+    """A figure's settings are the keyword-only parameters of its functions. These are their annotations."""
+    parameters = inspect.signature(function).parameters.values() if function else ()
+    return {each.name: each.annotation for each in parameters if each.kind is each.KEYWORD_ONLY}
+
+
+def entry_schema(name: str) -> Schema:
+    """`measure` goes to `needs`, `fit` to `fit` and `claims` to `claims`. `needs` may also ask for one of `fit`."""
+    module = figure_module(name)
+    fit = settings_of(getattr(module, "fit", None))
+    measure = {key: each for key, each in settings_of(module.needs).items() if key not in fit}
+    sections = {"measure": measure, "fit": fit, "claims": settings_of(module.claims)}
+    schemas = {section: {key: schema_of(each) for key, each in keys.items()} for section, keys in sections.items()}
+    return mapping({section: mapping(keys) for section, keys in schemas.items() if keys})

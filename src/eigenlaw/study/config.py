@@ -1,20 +1,111 @@
-"""Checking the config before any job runs."""
+"""From an overlay to checked settings, before any job runs."""
 
+import copy
 import difflib
+import json
 import math
 import re
 from collections.abc import Iterator, Mapping
-from pathlib import Path
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-import yaml
 from jsonschema import Draft202012Validator, FormatChecker, ValidationError
 
 from eigenlaw.base.errors import InputError
-from eigenlaw.representations.activations import as_function
-from eigenlaw.study.catalogue import figure_ids, figure_module
+from eigenlaw.representations.activations import MLP_NAMES, as_function
+from eigenlaw.study.catalogue import entry_schema, figure_ids
+from eigenlaw.study.engine.own_code import OwnFunction, search_working_folder
+from eigenlaw.study.keys import assign, lookup, merged
+from eigenlaw.study.limits import require
+from eigenlaw.study.location import workflow_root
+from eigenlaw.study.overlays import read_overlay
+from eigenlaw.study.schema import Schema, schema_of
+from eigenlaw.study.settings import Shared
+from eigenlaw.study.sweep.variants import combinations
 
 _FORMATS = FormatChecker(formats=())
+_REFERENCE = "same as "
+
+
+@dataclass(frozen=True)
+class Config:
+    """`written` is the default config under its overlays. In `settings` its references are followed, and `figures` is
+    a list in the lecture's order. Each of the sweep's `variants` has its values of the swept keys, and its settings."""
+
+    written: dict[str, Any]
+    settings: dict[str, Any]
+    variants: dict[str, tuple[dict[str, Any], dict[str, Any]]]
+
+
+def load_config(overlay: Mapping[str, Any]) -> Config:
+    """Or an error that names each bad key."""
+    search_working_folder()
+    written = _typed(merged(read_overlay(workflow_root() / "config" / "config.yaml"), overlay), _schema())
+    written = json.loads(json.dumps(written, default=str))
+    settings, variants = _checked(written), {}
+    for name, values in combinations(written["sweep"] or {}, written).items():
+        variant = copy.deepcopy(written)
+        for key, value in values.items():
+            assign(variant, key, value)
+        try:
+            checked = _checked(variant)
+        except InputError as error:
+            raise InputError(f"in the sweep's variant {name}, {error}") from error
+        variants[name] = {key: lookup(checked, key) for key in values}, checked
+    return Config(written, settings, variants)
+
+
+@cache
+def _schema() -> Schema:
+    schema = schema_of(Shared)
+    schema["properties"] |= {name: entry_schema(name) for name in figure_ids()}
+    schema["properties"]["figures"] = {"type": "array", "minItems": 1, "items": {"enum": figure_ids()}}
+    schema["properties"]["sweep"] = {"type": ["object", "null"]}
+    return schema
+
+
+def _checked(written: dict[str, Any]) -> dict[str, Any]:
+    result: dict[str, Any] = _typed(_followed(written, written), _schema())
+    entries = [key for key in result if key in figure_ids()]
+    if result.get("figures") == "all":
+        result["figures"] = entries
+    errors = Draft202012Validator(_schema(), format_checker=_FORMATS).iter_errors(result)
+    problems = [line for error in errors for line in _explain(error)]
+    if not problems:
+        problems = [f"figures: {name} has no entry in the config" for name in result["figures"] if name not in entries]
+    if problems:
+        raise InputError("the config is not valid:\n" + "\n".join(f"  {line}" for line in problems))
+    return result | {"figures": [name for name in entries if name in result["figures"]]}
+
+
+def _followed(node: Any, root: dict[str, Any]) -> Any:
+    """With each "same as KEY" replaced by that key's value."""
+    if isinstance(node, dict):
+        return {key: _followed(value, root) for key, value in node.items()}
+    if isinstance(node, str) and node.startswith(_REFERENCE):
+        value = lookup(root, node.removeprefix(_REFERENCE))
+        require(value is not None, node, "there is no such key")
+        return value
+    return node
+
+
+def _typed(node: Any, schema: Mapping[str, Any]) -> Any:
+    """YAML reads 1e-4 as text, and so does `--config` with every nested value; the schema knows better."""
+    if isinstance(node, Mapping):
+        return {key: _typed(value, schema.get("properties", {}).get(key, {})) for key, value in node.items()}
+    if isinstance(node, list):
+        return [_typed(value, schema.get("items", {})) for value in node]
+    if schema.get("format", "").endswith("activation") and isinstance(node, str) and ":" in node:
+        return OwnFunction(node)
+    kind = schema.get("type")
+    if kind in ("integer", "number") and isinstance(node, str) and re.fullmatch(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?", node):
+        node = int(node) if node.isdigit() else float(node)
+    if isinstance(node, float) and not math.isfinite(node):
+        return str(node)  # so that the schema refuses it
+    if kind == "integer" and isinstance(node, float) and node.is_integer():
+        return int(node)
+    return float(node) if kind == "number" and type(node) is int else node
 
 
 @_FORMATS.checks("window", raises=InputError)
@@ -30,40 +121,11 @@ def _is_activation(value: Any) -> bool:
     return as_function(value) is not None
 
 
-def checked(config: Mapping[str, Any], schema_file: Path) -> dict[str, Any]:
-    """The config with numbers as numbers and `figures` as a list, or an error that names each bad key."""
-    schema = yaml.load(schema_file.read_text(encoding="utf-8"), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-    ids = figure_ids()
-    schema["properties"] |= {name: figure_module(name).SCHEMA for name in ids}
-    schema["properties"]["figures"]["items"] = {"enum": ids}
-    result: dict[str, Any] = _typed(config, schema)
-    entries = [key for key in result if key in ids]
-    if result.get("figures") == "all":
-        result["figures"] = entries
-    errors = Draft202012Validator(schema, format_checker=_FORMATS).iter_errors(result)
-    problems = [line for error in errors for line in _explain(error)]
-    if not problems:
-        problems = [f"figures: {name} has no entry in the config" for name in result["figures"] if name not in entries]
-    if problems:
-        raise InputError("the config is not valid:\n" + "\n".join(f"  {line}" for line in problems))
-    result["figures"] = [name for name in entries if name in result["figures"]]  # the lecture's order
-    return result
-
-
-def _typed(node: Any, schema: Mapping[str, Any]) -> Any:
-    """YAML reads 1e-4 as text, and so does `--config` with every nested value; the schema knows better."""
-    if isinstance(node, Mapping):
-        return {key: _typed(value, schema.get("properties", {}).get(key, {})) for key, value in node.items()}
-    if isinstance(node, list):
-        return [_typed(value, schema.get("items", {})) for value in node]
-    kind = schema.get("type")
-    if kind in ("integer", "number") and isinstance(node, str) and re.fullmatch(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?", node):
-        node = int(node) if node.isdigit() else float(node)
-    if isinstance(node, float) and not math.isfinite(node):
-        return str(node)  # so that the schema refuses it
-    if kind == "integer" and isinstance(node, float) and node.is_integer():
-        return int(node)
-    return float(node) if kind == "number" and type(node) is int else node
+@_FORMATS.checks("mlp_activation", raises=InputError)
+def _is_mlp_activation(value: Any) -> bool:
+    if value not in MLP_NAMES and not isinstance(value, OwnFunction):
+        raise InputError(f"{value!r} is not allowed{_hint(value, [*MLP_NAMES, 'module:function'])}")
+    return _is_activation(value)
 
 
 def _explain(error: ValidationError) -> Iterator[str]:

@@ -47,8 +47,10 @@ def anchored(overlay: Mapping[str, Any], folders: Sequence[Path]) -> dict[str, A
     return result
 
 
-def _path_settings(node: Any) -> Iterator[tuple[dict[str, Any], str]]:
+def _path_settings(node: Any) -> Iterator[tuple[Any, Any]]:
     for key, value in node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ():
-        if key in ("path", "source", "images", "mask") and isinstance(value, str) and value:
-            yield node, str(key)
+        if str(key).split(".")[-1] in ("path", "source", "images", "mask"):
+            # A sweep has a list of them.
+            places = [(value, index) for index in range(len(value))] if isinstance(value, list) else [(node, key)]
+            yield from ((entry, at) for entry, at in places if isinstance(entry[at], str) and entry[at])
         yield from _path_settings(value)

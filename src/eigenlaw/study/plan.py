@@ -1,91 +1,102 @@
 """From a config to every job of the study."""
 
+import json
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from eigenlaw.base.errors import InputError
 from eigenlaw.base.tables import write_csv
 from eigenlaw.plots.pages import STYLE
 from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import seaborn_settings, theme
 from eigenlaw.study.archive.write import archive_job
-from eigenlaw.study.catalogue import figure_module
-from eigenlaw.study.engine.job import Cost, Job, Output, Results, Settings, Study
+from eigenlaw.study.catalogue import figure_module, settings_of
+from eigenlaw.study.config import Config
+from eigenlaw.study.engine.job import OUTPUTS, Cost, Job, job_of, jobs_in, path_of
 from eigenlaw.study.fit_table import COLUMNS, FitTable
+from eigenlaw.study.planning import Study
 from eigenlaw.study.report.claims_file import write_claims
 from eigenlaw.study.report.page import TEMPLATE, write_report
+from eigenlaw.study.settings import Shared
+from eigenlaw.study.sweep import summary
+
+Rows = list[dict[str, Any]]
 
 
-def plan(config: Settings) -> list[Job]:
-    """The jobs that the selected figures need, each after its inputs."""
-    study = Study(config)
+def plan(config: Config) -> list[Job]:
+    """The jobs that the selected figures need, each after its inputs. The archive is the last."""
+    study = Study(_shared(config.settings))
+    goals = list(_plan_study(study, config.settings)[2])
+    variants: dict[str, summary.Variant] = {}
+    for name, (values, settings) in config.variants.items():
+        try:
+            tables, claims, more = _plan_study(Study(_shared(settings), "", f"sweep/{name}/", study.jobs), settings)
+        except InputError as error:
+            raise InputError(f"in the sweep's variant {name}, {error}") from error
+        variants[name] = {"values": json.dumps(values), "tables": tables, "claims": claims}
+        goals += more
+    if variants:
+        table = study.job("sweep", "table", summary.write_table, outputs=["sweep/sweep.csv"])
+        plot = study.job("sweep", "plot", summary.draw_sweep, Cost(6), ["sweep/sweep.png", "sweep/sweep.pdf"])
+        goals += jobs_in([table(OUTPUTS, variants), plot(OUTPUTS, _style(study), variants)])
+    seen: set[Job] = set()
+    jobs = [job for goal in goals for job in _with_inputs(goal, seen)]
+    return [*jobs, archive_job(study, config.written, jobs)]
+
+
+def _shared(settings: dict[str, Any]) -> Shared:
+    return cast(Shared, {key: settings[key] for key in Shared.__annotations__})
+
+
+def _style(study: Study) -> dict[str, Any]:
+    return study.job("data", "theme", seaborn_settings)()
+
+
+def _plan_study(study: Study, settings: dict[str, Any]) -> tuple[dict[str, Rows], Path, list[Job]]:
+    """Each figure's fits, the claims, and the jobs that nothing else needs."""
     tables, checks, sections = {}, {}, {}
-    for name in config["figures"]:
-        module, entry = figure_module(name), config[name]
-        results = module.needs(study, entry.get("measure", {}))
-        tables[name] = study.job(
-            "fits",
-            name,
-            fit_figure,
-            outputs=(f"results/fits/{name}.json",),
-            fit=module.fit,
-            results=results,
-            settings=entry.get("fit", {}),
-        )
-        figure = study.job(
-            "figures",
-            name,
-            draw_figure,
-            outputs=tuple(f"results/figures/{name}.{suffix}" for suffix in ("png", "pdf", "csv")),
-            cost=Cost(seconds=6),
-            draw=module.draw,
-            style=study.job("data", "theme", seaborn_settings),
-            title=module.ABOUT.title,
-            results=results,
-            rows=tables[name],
-        )
+    for name in settings["figures"]:
+        module, entry = figure_module(name), settings[name] or {}
+        own = entry.get("measure", {}) | entry.get("fit", {})
+        results = module.needs(study.of_figure(name), **{key: own[key] for key in settings_of(module.needs)})
+        fit = getattr(module, "fit", None)
+        job = study.job("fits", name, fit_figure, outputs=[f"fits/{name}.json"])
+        tables[name] = rows = job(fit, results if fit else None, entry.get("fit", {}))
+        files = [f"figures/{name}.{suffix}" for suffix in ("png", "pdf", "csv")]
+        draw = study.job("figures", name, draw_figure, Cost(6), files)
+        figure = study.at_home(draw(OUTPUTS, module.draw, _style(study), module.ABOUT.title, results, rows), files)
         checks[name] = {
             "claims": module.claims,
             "answer": getattr(module, "answer", None),
             "results": results,
-            "rows": tables[name],
+            "rows": rows,
             "criteria": entry.get("claims", {}),
         }
-        sections[name] = {**asdict(module.ABOUT), "image": Output(figure)}
-    table = study.job("fits", "table", write_table, outputs=("results/fits.csv",), tables=tables)
-    claims = study.job(
-        "report", "claims", write_claims, outputs=("results/claims.json", "results/answers.json"), figures=checks
+        sections[name] = {**asdict(module.ABOUT), "image": path_of(figure)}
+
+    def summary_job(stage: str, name: str, function: Callable[..., None], files: list[str], *arguments: Any) -> Job:
+        return job_of(study.at_home(study.job(stage, name, function, outputs=files)(OUTPUTS, *arguments), files))
+
+    table = summary_job("fits", "table", write_table, ["fits.csv"], tables)
+    claims = summary_job("report", "claims", write_claims, ["claims.json", "answers.json"], checks)
+    texts = (path.read_text(encoding="utf-8") for path in (TEMPLATE, STYLE))
+    page = summary_job(
+        "report", "page", write_report, ["report.html"], *texts, sections, path_of(claims), path_of(claims, 1)
     )
-    page = study.job(
-        "report",
-        "page",
-        write_report,
-        outputs=("results/report.html",),
-        template=TEMPLATE.read_text(encoding="utf-8"),
-        style=STYLE.read_text(encoding="utf-8"),
-        sections=sections,
-        claims=Output(claims),
-        answers=Output(claims, 1),
-    )
-    seen: set[str] = set()
-    jobs = [job for goal in (table, page) for job in _with_inputs(goal, seen)]
-    return [*jobs, archive_job(study, jobs)]
+    return tables, path_of(claims), [table, page]
 
 
-def fit_figure(fit: Callable[..., None], results: Results, settings: Settings) -> list[dict[str, Any]]:
+def fit_figure(fit: Callable[..., None] | None, results: object, settings: dict[str, Any]) -> Rows:
     fits = FitTable()
-    fit(fits, results, settings)
+    if fit:
+        fit(fits, results, **settings)
     return fits.rows
 
 
 def draw_figure(
-    outputs: list[Path],
-    draw: Callable[..., None],
-    style: dict[str, Any],
-    title: str,
-    results: Results,
-    rows: list[dict[str, Any]],
+    outputs: list[Path], draw: Callable[..., None], style: dict[str, Any], title: str, results: object, rows: Rows
 ) -> None:
     with theme(style):
         sheet = Sheet(title)
@@ -93,13 +104,13 @@ def draw_figure(
         sheet.save(outputs)
 
 
-def write_table(outputs: list[Path], tables: dict[str, list[dict[str, Any]]]) -> None:
+def write_table(outputs: list[Path], tables: dict[str, Rows]) -> None:
     write_csv(outputs[0], COLUMNS, ({"figure": name, **row} for name, rows in tables.items() for row in rows))
 
 
-def _with_inputs(job: Job, seen: set[str]) -> Iterator[Job]:
-    if job.key not in seen:
-        seen.add(job.key)
+def _with_inputs(job: Job, seen: set[Job]) -> Iterator[Job]:
+    if job not in seen:
+        seen.add(job)
         for source in job.inputs:
             yield from _with_inputs(source, seen)
         yield job

@@ -1,32 +1,51 @@
-"""Words for the schema of a figure's config entry."""
+"""The types of settings. One annotation serves mypy and, as a JSON schema, the check of the config."""
 
-from typing import Any
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints, is_typeddict
 
 Schema = dict[str, Any]
 
-COUNT: Schema = {"type": "integer", "minimum": 1}
-POSITIVE: Schema = {"type": "number", "exclusiveMinimum": 0}
-FACTOR: Schema = {"type": "number", "exclusiveMinimum": 1}
-FRACTION: Schema = {"type": "number", "exclusiveMinimum": 0, "maximum": 1}
-WINDOW: Schema = {"type": "array", "items": COUNT, "minItems": 2, "maxItems": 2, "format": "window"}
-NAME: Schema = {"type": "string", "pattern": "^[A-Za-z0-9][A-Za-z0-9.-]*$"}
-ACTIVATION: Schema = {"type": "string", "format": "activation"}
-MLP_ACTIVATION: Schema = {"enum": ["linear", "relu", "tanh", "erf", "gelu"]}
+
+def least(bound: float) -> Schema:
+    """For a number, its smallest value; for a list, its fewest entries."""
+    return {"minimum": bound, "minItems": int(bound)}
 
 
-def at_least(least: int) -> Schema:
-    return {"type": "integer", "minimum": least}
+def most(bound: float) -> Schema:
+    return {"maximum": bound}
 
 
-def several(item: Schema, least: int = 1) -> Schema:
-    return {"type": "array", "items": item, "minItems": least, "uniqueItems": True}
+Count = Annotated[int, least(1)]
+Positive = Annotated[float, {"exclusiveMinimum": 0}]
+Factor = Annotated[float, {"exclusiveMinimum": 1}]
+Fraction = Annotated[Positive, most(1)]
+Exponent = Annotated[Positive, most(4)]
+Window = Annotated[list[Count], {"minItems": 2, "maxItems": 2, "uniqueItems": False, "format": "window"}]
+Word = Annotated[str, {"minLength": 1}]
+Name = Annotated[str, {"pattern": "^[A-Za-z0-9][A-Za-z0-9.-]*$"}]
+Activation = Annotated[str, {"format": "activation"}]
+MlpActivation = Annotated[str, {"format": "mlp_activation"}]
+
+_PLAIN = {int: "integer", float: "number", str: "string", bool: "boolean", NoneType: "null"}
 
 
-def exactly(**keys: Schema) -> Schema:
-    """A mapping with all of these keys and no other."""
+def schema_of(annotation: Any) -> Schema:
+    """A list has distinct entries, and at least one unless `least` says otherwise."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return schema_of(arguments[0]) | {key: value for extra in arguments[1:] for key, value in extra.items()}
+    if origin is list:
+        return {"type": "array", "items": schema_of(arguments[0]), "minItems": 1, "uniqueItems": True}
+    if origin is Literal:
+        return {"enum": list(arguments)}
+    if origin in (Union, UnionType):
+        return schema_of(arguments[0]) | {"type": [schema_of(each)["type"] for each in arguments]}
+    if is_typeddict(annotation):
+        keys = {key: schema_of(each) for key, each in get_type_hints(annotation, include_extras=True).items()}
+        return mapping(keys) | {"required": [key for key in keys if key in annotation.__required_keys__]}
+    return {"type": _PLAIN[annotation]} if origin is None else schema_of(arguments[0])  # Required, NotRequired
+
+
+def mapping(keys: dict[str, Schema]) -> Schema:
+    """With all of these keys and no other."""
     return {"type": "object", "properties": keys, "required": list(keys), "additionalProperties": False}
-
-
-def entry(**sections: dict[str, Schema]) -> Schema:
-    """A figure's entry, from its sections: `measure`, `fit` and `claims`."""
-    return exactly(**{name: exactly(**keys) for name, keys in sections.items()})

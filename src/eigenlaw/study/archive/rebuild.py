@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from eigenlaw.base.errors import InputError
-from eigenlaw.base.storage import read
+from eigenlaw.base.storage import read_fields
 from eigenlaw.study.archive.check import members
 from eigenlaw.study.engine.digests import Digests
 from eigenlaw.study.overlays import anchored, read_overlay
@@ -71,15 +71,14 @@ def _unpack(archive: Path, manifest: dict[str, Any], root: Path) -> None:
 
 def compare(old: Path, new: Path, tolerance: float) -> Comparison:
     """Every stored spectrum, fit and claim. The worst difference in each file is named."""
-    comparison = Comparison()
-    for file in sorted([*old.glob("*/*.npz"), *old.glob("fits/*.json"), old / "claims.json"]):
+    comparison, claims = Comparison(), [old / "claims.json", *old.glob("sweep/*/claims.json")]
+    for file in sorted([*old.rglob("*.npz"), *old.glob("fits/*.json"), *old.glob("sweep/*/fits/*.json"), *claims]):
         name = file.relative_to(old)
         if not (new / name).exists():
             comparison.problems.append(f"not rebuilt: results/{name}")
             continue
         pair = [
-            json.loads(each.read_bytes()) if name.name == "claims.json" else read(each, {})
-            for each in (file, new / name)
+            json.loads(each.read_bytes()) if name.name == "claims.json" else read_fields(each) for each in (file, new / name)
         ]
         differences = list(_differences(pair[0], pair[1], ""))
         worst, _, where = max(differences, default=(0.0, 0, ""))

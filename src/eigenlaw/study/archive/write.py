@@ -18,11 +18,14 @@ from eigenlaw import __version__
 from eigenlaw.base.atomic import atomic
 from eigenlaw.base.folders import visible_files
 from eigenlaw.base.storage import FORMAT_VERSION, read
+from eigenlaw.study.engine.code_hash import Code
 from eigenlaw.study.engine.digests import Digests
-from eigenlaw.study.engine.job import Cost, Job, Output, Settings, Study, UserFile, leaves
+from eigenlaw.study.engine.job import OUTPUTS, Cost, Job, UserFile, job_of, leaves, path_of
 from eigenlaw.study.engine.receipts import read_receipt, receipt_path
-from eigenlaw.study.engine.user_files import archived_inputs
+from eigenlaw.study.engine.recipe import own_functions
+from eigenlaw.study.engine.user_files import archived_inputs, user_file
 from eigenlaw.study.location import MANIFEST, PACKAGE, workflow_root
+from eigenlaw.study.planning import Study
 
 _FOLDER = "eigenlaw-study"
 _SOURCE = (
@@ -31,26 +34,34 @@ _SOURCE = (
 )
 
 
-def archive_job(study: Study, jobs: Sequence[Job]) -> Job:
+def archive_job(study: Study, config: dict[str, Any], jobs: Sequence[Job]) -> Job:
     """It keeps the stages from `spectra` on, whatever those after `spectra` read, and the record of each model."""
-    late = [job for job in jobs if job.stage in ("fits", "figures", "report")]
-    read_late = {source.key for job in late for source in job.inputs}
+    late = [job for job in jobs if job.stage in ("fits", "figures", "report", "sweep")]
+    read_late = {source for job in late for source in job.inputs}
     models = [job for job in jobs if job.stage == "data" and job.name.startswith("model_")]
-    kept = [job for job in jobs if job.stage == "spectra" or job in late or job in models or job.key in read_late]
-    source = {name: workflow_root() / name for name in _SOURCE} | {"src/eigenlaw": PACKAGE}
-    return study.job(
-        "archive",
-        "archive",
-        write_archive,
-        outputs=("results/archive.tar.gz",),
-        cost=Cost(15),
-        source={name: UserFile(str(path)) for name, path in source.items() if path.exists()},
-        config=json.dumps(study.config),  # as text, since its keys are the user's
-        results=[Output(job, index) for job in kept for index in range(len(job.outputs))],
+    kept = [job for job in jobs if job.stage == "spectra" or job in late or job in models or job in read_late]
+    source = _own_modules(jobs) | {name: workflow_root() / name for name in _SOURCE} | {"src/eigenlaw": PACKAGE}
+    archive = study.job("archive", "archive", write_archive, Cost(15), ["archive.tar.gz"])(
+        OUTPUTS,
+        source={name: user_file(name, str(path)) for name, path in source.items() if path.exists()},
+        config=json.dumps(config),  # as text, since its keys are the user's
+        results=[path_of(job, index) for job in kept for index in range(len(job.outputs))],
         jobs=[job.key for job in jobs],
-        models={job.name.removeprefix("model_"): Output(job) for job in models},
+        models={job.name.removeprefix("model_"): path_of(job) for job in models if not job.variant},
         user_files=sorted({leaf.path for job in jobs for leaf in leaves(job.arguments) if isinstance(leaf, UserFile)}),
     )
+    return job_of(archive)
+
+
+def _own_modules(jobs: Sequence[Job]) -> dict[str, Path]:
+    """The files behind a user's own functions, by where they will be found beside the archive's Snakefile."""
+    code, files = Code(users=True), {}
+    for name in code.hashes({address for job in jobs for address in own_functions(job.arguments)}):
+        parts = name.split(":")[0].split(".")
+        for depth in range(1, len(parts) + 1) if parts[0] != PACKAGE.name else ():
+            if file := code.file(".".join(parts[:depth])):
+                files["/".join(file.parts[-depth - (file.name == "__init__.py") :])] = file
+    return files
 
 
 def write_archive(
@@ -85,15 +96,15 @@ def write_archive(
 
 
 def _provenance(jobs: list[str], models: dict[str, Path], user_files: list[str]) -> dict[str, Any]:
-    receipts: list[Settings] = [read_receipt(key) or {} for key in jobs if key.startswith("data/")]
+    receipts = [read_receipt(key) for key in jobs if key.startswith("data/")]
     return {
         "format_version": FORMAT_VERSION,
         "eigenlaw": __version__,
         "python": platform.python_version(),
         "platform": f"{platform.system()} {platform.machine()}",
         "packages": dict(sorted((each.name, each.version) for each in metadata.distributions() if each.name)),
-        "models": {name: read(path, {}) for name, path in models.items()},
-        "inputs": {path: digest for receipt in receipts for path, digest in receipt.get("outputs", {}).items()},
+        "models": {name: read(path) for name, path in models.items()},
+        "inputs": {path: digest for receipt in receipts if receipt for path, digest in receipt.outputs.items()},
         "user_files": {path: Digests().of(path) or archived_inputs()[path] for path in user_files},
     }
 

@@ -1,17 +1,20 @@
-"""A hash of the code that a function can reach inside this package.
+"""Hashes of the code that a function can reach.
 
-It follows names through imports, one top-level definition at a time, and hashes their syntax trees. Comments,
+Names are followed through imports, one top-level definition at a time, and their syntax trees are hashed. Comments,
 docstrings, layout, and definitions that the function never names do not enter. It errs towards more: a class counts
 whole, as does a module that is imported whole, and so do a module's statements that define nothing.
 """
 
 import ast
 import hashlib
+import site
 import symtable
+import sysconfig
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
-from importlib.util import resolve_name
+from importlib.util import find_spec, resolve_name
 from pathlib import Path
 
 from eigenlaw.study.location import PACKAGE
@@ -21,66 +24,85 @@ _EVERYTHING, _ALWAYS = "*", ""
 Name = tuple[str, str]  # a module, and a name in it
 
 
-def code_hash(entries: Iterable[str], package: Path = PACKAGE) -> str:
-    """`entries` are written "module:name"."""
-    pending = [(module, name) for module, name in (entry.split(":") for entry in entries)]
-    sources: dict[Name, str] = {}
-    while pending:
-        module, name = pending.pop()
-        if (module, name) not in sources and _file(package, module):
-            sources[module, name], reached = _definition(package, module, name)
-            pending += reached
-    return hashlib.sha256(repr(sorted(item for item in sources.items() if item[1])).encode()).hexdigest()
+class Code:
+    """The source of `package` as it is first read; with `users`, also of any module that is not installed."""
+
+    def __init__(self, package: Path = PACKAGE, *, users: bool = False) -> None:
+        self._package, self._users = package, users
+        self.file, self._definition, self._index = cache(self._file), cache(self._define), cache(self._read)
+
+    def hashes(self, entries: Iterable[str]) -> dict[str, str]:
+        """One for each definition that `entries` reach. All are written "module:name"."""
+        pending = [(module, name.split(".")[0]) for module, name in (entry.split(":") for entry in entries)]
+        found: dict[Name, str] = {}
+        while pending:
+            module, name = pending.pop()
+            if (module, name) not in found and self.file(module):
+                found[module, name], reached = self._definition(module, name)
+                pending += reached
+        return {":".join(name): digest for name, digest in sorted(found.items()) if digest}
+
+    def _file(self, module: str) -> Path | None:
+        top, *parts = module.split(".")
+        base = self._package if top == self._package.name else _uninstalled(top) if self._users else None
+        candidates = [base.joinpath(*parts, "__init__.py"), base.joinpath(*parts).with_suffix(".py")] if base else []
+        return next((file for file in candidates if file.is_file()), None)
+
+    def _define(self, module: str, name: str) -> tuple[str, list[Name]]:
+        """The hash of the source that binds `name` in `module`, and the names that it uses."""
+        bindings, imports = self._index(module)
+        if "__getattr__" in bindings and name and not (name in bindings or self.file(f"{module}.{name}")):
+            # A lazy facade hides where a name comes from, so all of its folder counts.
+            folder = Path(str(self.file(module))).parent
+            files = [file.relative_to(folder).with_suffix("") for file in sorted(folder.rglob("*.py"))]
+            return "", [(".".join([module, *file.parts]), _EVERYTHING) for file in files if file.name != "__init__"]
+        if name == _EVERYTHING:
+            return "", [(module, each) for each in [*bindings, *imports]]
+        reached = [(module, _ALWAYS), *imports.get(name, [])]
+        if name and name not in bindings and name not in imports:
+            reached.append((f"{module}.{name}", _EVERYTHING))  # `from package import module`
+        for statement in bindings.get(name, []):
+            used = _global_names(symtable.symtable(ast.unparse(statement), module, "exec"))
+            reached += [(module, each) for each in used if each in bindings or each in imports]
+            for node in ast.walk(statement):
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    reached += [target for _, target in self._imported(module, node)]
+                elif isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node) is not None:
+                    node.body = node.body[1:] or [ast.Pass()]
+        source = [*map(_canonical, bindings.get(name, [])), *map(":".join, imports.get(name, []))]
+        return hashlib.sha256("\n".join(source).encode()).hexdigest()[:16] if source else "", reached
+
+    def _read(self, module: str) -> tuple[dict[str, list[ast.stmt]], dict[str, list[Name]]]:
+        """The statements that bind each top-level name, and where each imported name comes from."""
+        bindings: dict[str, list[ast.stmt]] = defaultdict(list)
+        imports: dict[str, list[Name]] = defaultdict(list)
+        for statement in ast.parse(Path(str(self.file(module))).read_bytes()).body:
+            if isinstance(statement, ast.Import | ast.ImportFrom):
+                for alias, target in self._imported(module, statement):
+                    imports[alias].append(target)
+            elif not _is_inert(statement):
+                for name in _bound_names(statement):
+                    bindings[name].append(statement)
+        return dict(bindings), dict(imports)
+
+    def _imported(self, module: str, node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, Name]]:
+        for alias in node.names:
+            if isinstance(node, ast.Import):
+                yield alias.asname or alias.name.split(".")[0], (alias.name, _EVERYTHING)
+            else:
+                inside = module if str(self.file(module)).endswith("__init__.py") else module.rpartition(".")[0]
+                source = resolve_name("." * node.level + (node.module or ""), inside)
+                yield _ALWAYS if alias.name == _EVERYTHING else alias.asname or alias.name, (source, alias.name)
 
 
-@cache
-def _file(package: Path, module: str) -> Path | None:
-    top, *parts = module.split(".")
-    base = package.joinpath(*parts)
-    candidates = [base / "__init__.py", base.with_suffix(".py")] if top == package.name else []
-    return next((file for file in candidates if file.is_file()), None)
-
-
-@cache
-def _definition(package: Path, module: str, name: str) -> tuple[str, list[Name]]:
-    """The source that binds `name` in `module`, and the names that it uses."""
-    bindings, imports = _index(package, module)
-    if "__getattr__" in bindings and name and not (name in bindings or _file(package, f"{module}.{name}")):
-        # A lazy facade hides where a name comes from, so all of the package counts.
-        files = [file.relative_to(package.parent).with_suffix("") for file in sorted(package.rglob("*.py"))]
-        return "", [(".".join(file.parts), _EVERYTHING) for file in files if file.name != "__init__"]
-    if name == _EVERYTHING:
-        return "", [(module, each) for each in [*bindings, *imports]]
-    reached = [(module, _ALWAYS), *imports.get(name, [])]
-    if name and name not in bindings and name not in imports:
-        reached.append((f"{module}.{name}", _EVERYTHING))  # `from package import module`
-    for statement in bindings.get(name, []):
-        used = _global_names(symtable.symtable(ast.unparse(statement), module, "exec"))
-        reached += [(module, each) for each in used if each in bindings or each in imports]
-        for node in ast.walk(statement):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                reached += [target for _, target in _imported(package, module, node)]
-            elif isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node) is not None:
-                node.body = node.body[1:] or [ast.Pass()]
-    source = [_canonical(statement) for statement in bindings.get(name, [])]
-    return "\n".join(source + [":".join(target) for target in imports.get(name, [])]), reached
-
-
-@cache
-def _index(package: Path, module: str) -> tuple[dict[str, list[ast.stmt]], dict[str, list[Name]]]:
-    """The statements that bind each top-level name, and where each imported name comes from."""
-    bindings: dict[str, list[ast.stmt]] = defaultdict(list)
-    imports: dict[str, list[Name]] = defaultdict(list)
-    file = _file(package, module)
-    assert file is not None
-    for statement in ast.parse(file.read_text(encoding="utf-8")).body:
-        if isinstance(statement, ast.Import | ast.ImportFrom):
-            for alias, target in _imported(package, module, statement):
-                imports[alias].append(target)
-        elif not _is_inert(statement):
-            for name in _bound_names(statement):
-                bindings[name].append(statement)
-    return dict(bindings), dict(imports)
+def _uninstalled(top: str) -> Path | None:
+    """The folder of a top-level package, or a module's file without its suffix."""
+    installed = [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()]
+    with suppress(ValueError):  # `__main__` has no spec
+        if (spec := find_spec(top)) and (spec.has_location or spec.submodule_search_locations):
+            path = Path(next(iter(spec.submodule_search_locations or [str(spec.origin).removesuffix(".py")])))
+            return None if any(path.is_relative_to(folder) for folder in installed) else path
+    return None
 
 
 def _canonical(node: object) -> str:
@@ -119,15 +141,3 @@ def _bound_names(statement: ast.stmt) -> list[str]:
         if not any(isinstance(node, ast.Attribute | ast.Subscript) for node in nodes):
             return [node.id for node in nodes if isinstance(node, ast.Name)]
     return [_ALWAYS]
-
-
-def _imported(package: Path, module: str, node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, Name]]:
-    for alias in node.names:
-        if isinstance(node, ast.Import):
-            yield alias.asname or alias.name.split(".")[0], (alias.name, _EVERYTHING)
-        else:
-            is_package = str(_file(package, module)).endswith("__init__.py")
-            source = resolve_name(
-                "." * node.level + (node.module or ""), module if is_package else module.rpartition(".")[0]
-            )
-            yield _ALWAYS if alias.name == _EVERYTHING else alias.asname or alias.name, (source, alias.name)

@@ -1,46 +1,79 @@
-"""Which stored results can be trusted. Receipts and checksums decide; clocks and `.snakemake/` do not."""
+"""Which stored results can be trusted, and why not. Receipts and checksums decide; clocks and `.snakemake/` do not."""
 
-from collections.abc import Collection
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
 from eigenlaw.study.engine.digests import Digests
 from eigenlaw.study.engine.job import Job
-from eigenlaw.study.engine.receipts import read_receipt
+from eigenlaw.study.engine.receipts import Receipt, read_receipt
 from eigenlaw.study.engine.recipe import Recipes
+from eigenlaw.study.keys import Changes, changes, few, lookup, told
 
 
 class Freshness:
-    def __init__(self, recipes: Recipes, digests: Digests, forced: Collection[str] = ()) -> None:
-        """`forced` holds stage names and output paths that count as stale."""
-        self._recipes, self._digests, self._forced = recipes, digests, set(forced)
-        self._receipt = cache(read_receipt)
-        self._stale: dict[str, bool] = {}
+    def __init__(
+        self, recipes: Recipes, digests: Digests, due: Mapping[Job, str] | None = None, settings: Changes | None = None
+    ) -> None:
+        """The jobs in `due` count as stale, for the reasons given. `settings` lets a reason name a config key."""
+        self._recipes, self._digests, self._due, self._settings = recipes, digests, due or {}, settings or {}
+        self.receipt, self._cause = cache(lambda job: read_receipt(job.key)), cache(self._find_cause)
 
-    def is_stale(self, job: Job) -> bool:
-        """Whether the job, or one before it, has outputs that must be made again.
+    def reason(self, job: Job) -> str:
+        """Why the job's outputs must be made again; empty if they can be trusted.
 
         Outputs that are simply absent are not stale: they are made only if a job that runs reads them.
         """
-        if job.key not in self._stale:
-            self._stale[job.key] = any(map(self.is_stale, job.inputs)) or self._is_outdated(job)
-        return self._stale[job.key]
+        origin, cause = self._cause(job)
+        return cause if origin is job or not cause else f"it follows {origin.key} ({cause})"
 
-    def _is_outdated(self, job: Job) -> bool:
-        if not self._forced.isdisjoint([job.stage, *job.outputs]):
-            return True
-        if not any(Path(path).exists() for path in job.outputs):
-            return False
-        receipt = self._receipt(job.key)
-        return (
-            receipt is None
-            or receipt["fingerprint"] != self._recipes.fingerprint(job)
-            or receipt["outputs"] != {path: self._digests.of(path) for path in job.outputs}
-            or any(self._was_remade(source, receipt["inputs"][source.key]) for source in job.inputs)
-        )
+    def _find_cause(self, job: Job) -> tuple[Job, str]:
+        if job in self._due:
+            return job, self._due[job]
+        earlier = next((self._cause(source) for source in job.inputs if self._cause(source)[1]), None)
+        present, receipt = [path for path in job.outputs if Path(path).exists()], self.receipt(job)
+        if not present or receipt is None:
+            return earlier or (job, "its receipt is missing, damaged or from an earlier release" * bool(present))
+        if receipt.fingerprint != self._recipes.fingerprint(job):
+            return self._changed_recipe(job) or earlier or (job, "the recipe of an input has changed")
+        if faults := few(self._faults(job, receipt)):
+            return job, faults
+        return earlier or (job, "")
 
-    def _was_remade(self, source: Job, checksums: dict[str, str]) -> bool:
-        receipt = self._receipt(source.key)
-        if receipt is None or receipt["fingerprint"] != self._recipes.fingerprint(source):
-            return False  # absent, and left over from other settings; had it been there, it would be stale itself
-        return bool(receipt["outputs"] != checksums)
+    def _changed_recipe(self, job: Job) -> tuple[Job, str] | None:
+        """The change may lie in an earlier job whose outputs were deleted."""
+        receipt = self.receipt(job)
+        if receipt is None or receipt.fingerprint == self._recipes.fingerprint(job):
+            return None
+        if differences := few(self._differences(job, receipt)):
+            return job, differences
+        return next(filter(None, map(self._changed_recipe, job.inputs)), None)
+
+    def _differences(self, job: Job, receipt: Receipt) -> Iterator[str]:
+        recipe = self._recipes.of(job)
+        for key, change in changes(receipt.recipe.get("arguments"), recipe["arguments"]).items():
+            parent, _, last = key.rpartition(".")
+            if last == "sha256" and None not in change:
+                yield f"{lookup(recipe['arguments'], f'{parent}.$path') or parent} has changed"
+            elif last in ("$content", "$path", "$function", "sha256") or None in change:
+                yield "it has other inputs or settings than before"
+            elif max(len(str(value)) for value in change) > 200:
+                yield f"its {key} has changed"
+            else:
+                keys = [each for each, same in self._settings.items() if same == change]
+                yield told(min(keys, key=lambda each: not each.endswith(last), default=key), *change)
+        code = self._recipes.code(recipe["functions"], recipe["own_functions"])
+        edited = [name for name in code if receipt.code.get(name, code[name]) != code[name]]
+        for name in edited or ([] if code == receipt.code else recipe["functions"][:1]):
+            yield f"the code of {name.rstrip(':')} has changed"
+
+    def _faults(self, job: Job, receipt: Receipt) -> Iterator[str]:
+        for path in job.outputs:
+            if (digest := self._digests.of(path)) is None or digest != receipt.outputs.get(path):
+                yield f"{path} is {'damaged or was edited' if digest else 'missing'}"
+        for source in job.inputs:
+            made = self.receipt(source)
+            # One from other settings belongs to outputs that are absent, or stale themselves.
+            current = made is not None and made.fingerprint == self._recipes.fingerprint(source)
+            if source.key not in receipt.inputs or (made and current and made.outputs != receipt.inputs[source.key]):
+                yield f"{source.outputs[0]} was made again, and came out differently"

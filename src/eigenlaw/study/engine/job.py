@@ -1,14 +1,18 @@
-"""A job is a function and its arguments. Other jobs among the arguments are its inputs."""
+"""A job is a function and its arguments. Other jobs among the arguments are its inputs.
 
-import inspect
+While the study is planned, a job stands in for the value that it will make, and has that value's type for mypy. So do
+the other stand-ins here. They can be passed on, but not looked into: only a job that runs gets the real thing.
+"""
+
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from pathlib import Path
+from typing import Any, cast
 
-Settings = Mapping[str, Any]
-Results = Mapping[str, Any]
+import numpy as np
 
-STAGES = ("data", "representations", "spectra", "fits", "figures", "report", "archive")
+STAGES = ("data", "representations", "spectra", "fits", "figures", "report", "sweep", "archive")
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class Cost:
     memory_mb: float = 1000
     threads: int = 1
     accelerated: bool = False  # whether it runs on the config's `device`
+    model_mb: Callable[[], float] = float  # more memory, known only once a model has been fetched
 
 
 def threads_for(seconds: float) -> int:
@@ -26,90 +31,76 @@ def threads_for(seconds: float) -> int:
     return min(8, 1 + int(seconds // 600))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Job:
-    """As an argument of another job, it stands for the content of its first output."""
+    """`key` is "STAGE/NAME", after `variant`: "sweep/VARIANT/" for a job that only a sweep has, else empty."""
 
+    key: str
+    variant: str
     stage: str
     name: str
     function: Callable[..., Any]
-    arguments: Mapping[str, Any] = field(compare=False, repr=False)
+    arguments: Mapping[str, Any] = field(repr=False)
     outputs: tuple[str, ...]
     cost: Cost
 
-    @property
-    def key(self) -> str:
-        return f"{self.stage}/{self.name}"
-
-    @property
+    @cached_property
     def inputs(self) -> list["Job"]:
-        found = (leaf.job if isinstance(leaf, Output) else leaf for leaf in leaves(self.arguments))
-        return list(dict.fromkeys(leaf for leaf in found if isinstance(leaf, Job)))
+        return jobs_in(self.arguments)
 
 
 @dataclass(frozen=True)
 class Output:
-    """An argument that arrives as the path of one of a job's outputs, unread."""
-
     job: Job
-    index: int = 0
+    index: int
 
 
 @dataclass(frozen=True)
 class UserFile:
-    """An argument that arrives as a path; the content of that file or folder is part of the recipe."""
+    """Arrives as a path; the content of that file or folder is part of the recipe."""
 
     path: str
 
 
 @dataclass(frozen=True)
 class Stream:
-    """An argument that arrives as the random generator of this seed and name."""
+    """Arrives as the random generator of this seed and name."""
 
     seed: int
     name: str
 
 
-class Study:
-    """The config, and the jobs named so far."""
+@dataclass(frozen=True)
+class Own:
+    """Arrives as something of the job's own."""
 
-    def __init__(self, config: Settings) -> None:
-        self.config = config
-        self.jobs: dict[str, Job] = {}
+    what: str
 
-    def stream(self, name: str) -> Stream:
-        """For randomness that several jobs must share."""
-        return Stream(self.config["seed"], name)
 
-    def job(
-        self,
-        stage: str,
-        name: str,
-        function: Callable[..., Any],
-        /,
-        *,
-        cost: Cost | None = None,
-        outputs: tuple[str, ...] = (),
-        **arguments: Any,
-    ) -> Job:
-        """Names the call `function(**arguments)`, whose value is stored in `results/STAGE/NAME.npz`.
+RNG = cast(np.random.Generator, Own("rng"))  # the stream of the seed and the job's name
+OUTPUTS = cast(list[Path], Own("outputs"))  # the paths to write; nothing else is stored for such a job
+SCRATCH = cast(Path, Own("scratch"))  # a folder that outlasts an interruption, but not a change of recipe
 
-        A parameter `rng` gets the stream of the job's name. A parameter `outputs` gets the paths to write, and
-        then nothing is stored for the function. A parameter `scratch` gets a folder that outlasts an interruption,
-        but not a change of recipe.
-        """
-        if "rng" in inspect.signature(function).parameters:
-            arguments.setdefault("rng", self.stream(name))
-        job = Job(stage, name, function, arguments, outputs or (f"results/{stage}/{name}.npz",), cost or Cost())
-        known = self.jobs.setdefault(job.key, job)
-        if (known.function, known.arguments) != (function, arguments):
-            raise RuntimeError(f"two different jobs are both named {job.key}")
-        return known
+
+def job_of(value: object) -> Job:
+    """The job that stands in for `value`."""
+    assert isinstance(value, Job)
+    return value
+
+
+def path_of(value: object, index: int = 0) -> Path:
+    """Arrives as the path of one of the job's outputs, unread."""
+    return cast(Path, Output(job_of(value), index))
+
+
+def jobs_in(tree: Any) -> list[Job]:
+    found = (leaf.job if isinstance(leaf, Output) else leaf for leaf in leaves(tree))
+    return list(dict.fromkeys(leaf for leaf in found if isinstance(leaf, Job)))
 
 
 def leaves(tree: Any) -> Iterator[Any]:
-    if isinstance(tree, Mapping | list | tuple):
-        for branch in tree.values() if isinstance(tree, Mapping) else tree:
+    if isinstance(tree, dict | list | tuple):
+        for branch in tree.values() if isinstance(tree, dict) else tree:
             yield from leaves(branch)
     else:
         yield tree

@@ -1,73 +1,96 @@
-"""`python -m eigenlaw.study.engine.run RECIPE`: runs one job and writes its receipt."""
+"""`python -m eigenlaw.study.engine.run ORDER`: runs one job and writes its receipt."""
 
 import gc
 import json
 import resource
 import sys
 import time
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 from eigenlaw.base.atomic import remove_partials
 from eigenlaw.base.device import on_device
 from eigenlaw.base.errors import InputError
-from eigenlaw.base.storage import write_json
-from eigenlaw.data.text import Text
-from eigenlaw.spectra.groups import Groups
-from eigenlaw.spectra.moments import Moments
-from eigenlaw.spectra.spectrum import Spectrum
+from eigenlaw.study.engine import marker
 from eigenlaw.study.engine.call import call
+from eigenlaw.study.engine.code_hash import Code
 from eigenlaw.study.engine.digests import Digests
-from eigenlaw.study.engine.receipts import read_receipt, receipt_path
-from eigenlaw.study.engine.recipe import Recipe, fingerprint, recipe_code
+from eigenlaw.study.engine.gpus import own_gpu
+from eigenlaw.study.engine.own_code import search_working_folder
+from eigenlaw.study.engine.receipts import Receipt, read_receipt, receipt_path, write_receipt
+from eigenlaw.study.engine.recipe import CALLER, Recipe, fingerprint, own_hashes
 from eigenlaw.study.location import PACKAGE
 
-TYPES: dict[str, Any] = {"Spectrum": Spectrum, "Text": Text, "PackedMoments": Moments.unpack, "Groups": Groups}
 _PACKAGES = ("numpy", "scipy", "torch", "transformers", "tokenizers", "matplotlib")
 
 
-def run(recipe: Recipe, device: str = "cpu") -> float:
-    """Returns the seconds that the job took."""
-    start = time.monotonic()
-    inputs = {key: read_receipt(key) or {} for key in recipe["inputs"]}
-    recipe["inputs"] = {key: receipt.get("fingerprint") for key, receipt in inputs.items()}
-    receipt_path(recipe["job"]).unlink(missing_ok=True)
+def run(order: dict[str, Any]) -> float:
+    """`order` has the planned `recipe`, its `code`, the checksum of the `package`, the `device` and the `rule`.
+
+    The receipt records what the job really read, which may have changed since then. Returns the seconds taken.
+    """
+    start, digests, key = time.monotonic(), Digests(), order["recipe"]["job"]
+    recipe, code = _as_found(order, digests)
+    inputs = {source: read_receipt(source) for source in recipe["inputs"]}
+    receipt_path(key).unlink(missing_ok=True)
     for path in recipe["outputs"]:
         remove_partials(Path(path))
-    with on_device(device) as used:
-        call(recipe, TYPES)
+    with on_device(order["device"]) as used, own_gpu() if used == "cuda" else nullcontext():
+        call(recipe)
+    if _as_found(order, digests)[0] != recipe:
+        raise InputError("its code, or a file that it reads, changed while it ran; run again")
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    seconds = time.monotonic() - start
-    receipt = {
-        "fingerprint": fingerprint(recipe),
-        "inputs": {key: receipt.get("outputs") for key, receipt in inputs.items()},
-        "outputs": {path: Digests().of(path) for path in recipe["outputs"]},
-        "device": used,
-        "packages": {name: str(sys.modules[name].__version__) for name in _PACKAGES if name in sys.modules},
-        "seconds": round(seconds, 2),
-        "peak_memory_mb": round(peak),
-    }
-    write_json(receipt_path(recipe["job"]), receipt, recipe)
-    return seconds
+    receipt = Receipt(
+        recipe=recipe,
+        fingerprint=fingerprint(recipe),
+        rule=order["rule"],
+        inputs={source: made and made.outputs for source, made in inputs.items()},
+        outputs={path: digests.of(path) for path in recipe["outputs"]},
+        device=used,
+        packages={name: str(sys.modules[name].__version__) for name in _PACKAGES if name in sys.modules},
+        seconds=round(time.monotonic() - start, 2),
+        peak_memory_mb=round(peak),
+        code=code,
+    )
+    write_receipt(receipt)
+    return receipt.seconds
 
 
-def main(order: Path) -> int:
-    content = json.loads(order.read_text(encoding="utf-8"))
-    recipe = content["recipe"]
-    if Digests().of(PACKAGE) != content["package"]:  # the code was edited after the job was planned
-        recipe["code"] = recipe_code(recipe["functions"])
+def _as_found(order: dict[str, Any], digests: Digests) -> tuple[Recipe, dict[str, str]]:
+    """The recipe with the code, the user's files and the inputs as they are now."""
+    recipe, code = order["recipe"], order["code"]
+    if recipe["own_functions"] or digests.of(PACKAGE) != order["package"]:
+        code = Code().hashes([CALLER, *recipe["functions"]]) | own_hashes(Code(users=True), recipe["own_functions"])
+
+    def summed(node: Any) -> Any:
+        match node:
+            case {"$path": path, "sha256": planned}:
+                return {"$path": path, "sha256": digests.of(path) or planned}  # if it is gone, reading it fails
+            case dict():
+                return {key: summed(value) for key, value in node.items()}
+        return [summed(value) for value in node] if isinstance(node, list) else node
+
+    inputs = {source: made.fingerprint if (made := read_receipt(source)) else None for source in recipe["inputs"]}
+    return recipe | {"code": fingerprint(code), "arguments": summed(recipe["arguments"]), "inputs": inputs}, code
+
+
+def main(path: Path) -> int:
+    order = json.loads(path.read_text(encoding="utf-8"))
+    marker.settle()
+    search_working_folder()
     try:
-        seconds = run(recipe, content["device"])
+        seconds = run(order)
     except (InputError, OSError) as error:
-        print(f"{recipe['job']} failed: {error}", file=sys.stderr)
+        print(f"{order['recipe']['job']} failed: {error}", file=sys.stderr)
         return 2
-    print(f"{recipe['job']} took {seconds:.1f} s", file=sys.stderr)
+    print(f"{order['recipe']['job']} took {seconds:.1f} s", file=sys.stderr)
     return 0
 
 
 if __name__ == "__main__":
     # A job is short, and much of it is imports: collecting their garbage and unloading them would add a quarter.
     gc.set_threshold(200_000)
-    code = main(Path(sys.argv[1]))
+    status = main(Path(sys.argv[1]))
     gc.freeze()
-    sys.exit(code)
+    sys.exit(status)

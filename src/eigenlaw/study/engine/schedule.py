@@ -1,108 +1,180 @@
-"""The planned jobs, in the terms that Snakemake's rules ask for.
-
-Each job's first input is its *order*: a file with its recipe. For a stale job the order is written anew, so Snakemake
-sees an input newer than the outputs and runs it. For any other job every input is `ancient`, so no clock matters.
-"""
+"""The planned jobs, in the terms that Snakemake's rules ask for: functions of wildcards and outputs."""
 
 import json
-import os
-import time
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
-from functools import cached_property
+import shlex
+import sys
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
+from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
+from snakemake.logging import logger
 
 from eigenlaw.base.atomic import write_text
+from eigenlaw.study.config import load_config
+from eigenlaw.study.engine import folder, marker, requests
 from eigenlaw.study.engine.digests import Digests
-from eigenlaw.study.engine.freshness import Freshness
-from eigenlaw.study.engine.job import Job
-from eigenlaw.study.engine.receipts import read_receipt
-from eigenlaw.study.engine.recipe import Recipes
+from eigenlaw.study.engine.host import Host
+from eigenlaw.study.engine.job import Job, jobs_in
+from eigenlaw.study.engine.recipe import Recipes, fingerprint
+from eigenlaw.study.engine.survey import Survey
+from eigenlaw.study.keys import few, flattened, shown
+from eigenlaw.study.location import PACKAGE
+from eigenlaw.study.plan import plan
 
-_STATE = Path(".snakemake/eigenlaw")
+# `--forcerun` takes a stage, and the stage's general rule stands for all of it.
+_STAGE_OF = {"data_set": "data", "representation": "representations", "spectrum": "spectra"}
+_PRESENTED = ("fits", "figures", "report", "sweep")
 
 
 class Schedule:
-    def __init__(
-        self, jobs: Iterable[Job], forced: Callable[[], Collection[str]], device: str, *, decides: bool
-    ) -> None:
-        """`jobs` come after their inputs. A cluster node, which was told what to run, has `decides` false.
-
-        `forced` is asked only when Snakemake builds its graph, since it does not know the answer earlier.
-        """
-        self._forced, self._device, self._decides = forced, device, decides
-        self._jobs = list(jobs)
+    def __init__(self, host: Host, overlay: Mapping[str, Any]) -> None:
+        self._host = host
+        if not overlay and (host.targets == {"archive"} or not host.decides):
+            overlay = folder.saved_settings(overlaid=True)
+            if overlay and host.decides:
+                logger.warning(f"The archive is of the study that is here, with the settings in {folder.SETTINGS}.")
+        self._config, self._overlaid = load_config(overlay), bool(overlay)
+        self._jobs = plan(self._config)
+        self._by_key = {job.key: job for job in self._jobs}
         self._by_output = {path: job for job in self._jobs for path in job.outputs}
-        self._digests = Digests(_STATE / "checksums.json")
-        self._recipes = Recipes(self._digests, _STATE / "code.json")
-        self._chain: dict[str, float] = defaultdict(float)
-        for job in reversed(self._jobs):
-            self._chain[job.key] += job.cost.seconds
-            for source in job.inputs:
-                self._chain[source.key] = max(self._chain[source.key], self._chain[job.key])
+        self._digests = Digests(marker.STATE / "checksums.json")
+        self._recipes = Recipes(self._digests, marker.STATE / "code.json")
+        self._chains = requests.chains(self._jobs)
+        self._begin, self._survey_now = cache(self._record_the_run), cache(lambda: self._survey({}))
+
+    # What the rules name.
+
+    def outputs(self, stage: str) -> list[str]:
+        return [path for job in self._jobs if job.stage == stage and not job.variant for path in job.outputs]
+
+    def sweep_outputs(self) -> list[str]:
+        jobs = [job for job in self._jobs if job.stage == "sweep" or (job.variant and job.stage in _PRESENTED)]
+        return [path for job in jobs for path in job.outputs]
+
+    def inputs(self, key: str, *arguments: str) -> Callable[[Any], dict[str, Any]]:
+        """The files behind these arguments of the job `key`, which holds wildcards. Any further ones are `others`."""
+
+        def files(wildcards: Any) -> dict[str, Any]:
+            name = f"{wildcards.get('results', 'results')}/{key.format(**wildcards)}".removeprefix("results/")
+            if (job := self._by_key.get(name)) is None:
+                raise LookupError(f"{name} is not part of this study; is its figure selected in the config?")
+            named = {argument: jobs_in(job.arguments.get(argument)) for argument in arguments}
+            named["others"] = [source for source in job.inputs if not any(source in each for each in named.values())]
+            paths = {name: [path for each in jobs for path in each.outputs] for name, jobs in named.items() if jobs}
+            flagged = str if job in self._stale else ancient
+            return {name: [*map(flagged, each)] for name, each in (paths | {"marker": [str(marker.MARKER)]}).items()}
+
+        return files
+
+    def settings(self, *arguments: str) -> dict[str, Callable[..., Any]]:
+        """These arguments of the job, as params."""
+
+        def param(argument: str) -> Callable[..., Any]:
+            return lambda wildcards, output: self._recipes.of(self._by_output[output[0]])["arguments"].get(argument)
+
+        return {argument: param(argument) for argument in arguments}
+
+    def labels(self, wildcards: Any, output: Any) -> dict[str, str]:
+        """For Snakemake's own report, which is the only thing that asks."""
+        job = self._by_output[output[0]]
+        if reason := self._survey_now().freshness.reason(job):
+            raise WorkflowError(f"{output[0]} is out of date: {reason}. Run the study first, with the same overlays.")
+        return {"name": job.key}
+
+    # What all rules share.
+
+    def message(self, wildcards: Any, output: Any) -> str:
+        job = self._by_output[output[0]]
+        arguments = self._recipes.of(job)["arguments"]
+        encoded = flattened(arguments.get("settings", {}) if job.stage in (*_PRESENTED, "archive") else arguments)
+        settings = [f"{key}={shown(value)}" for key, value in encoded.items() if "$" not in key and "sha256" not in key]
+        lines = [output[0], f"Settings: {few(settings, 12, ', ')}" if settings else ""]
+        if job in self._stale and any(Path(path).exists() for path in job.outputs):
+            lines.append(f"Out of date: {self._stale[job]}")
+        return "\n".join(filter(None, lines))
+
+    def command(self, wildcards: Any, output: Any) -> str:
+        """Snakemake asks for it just before the job starts, so this is when the job's order is written."""
+        job = self._by_output[output[0]]
+        order = marker.STATE / "orders" / fingerprint(self._config.written)[:16] / f"{job.key}.json"
+        if self._host.runs:
+            self._begin()
+            recipe = self._recipes.of(job)
+            code = self._recipes.code(recipe["functions"], recipe["own_functions"])
+            content = {"recipe": recipe, "code": code, "package": self._recipes.package, "device": self._device(job)}
+            write_text(order, json.dumps(content | {"rule": self._host.graph().get(output[0], "")}))
+        python = "python" if self._host.uses_conda else sys.executable
+        # A checkout runs its own source, whichever eigenlaw is installed.
+        source = f"PYTHONPATH={shlex.quote(str(PACKAGE.parent))}${{PYTHONPATH:+:$PYTHONPATH}} "
+        words = shlex.join([python, "-P", "-m", "eigenlaw.study.engine.run", str(order)])
+        return f"{source * (PACKAGE.parent.name == 'src')}RAYON_NUM_THREADS=$OMP_NUM_THREADS {words}"
+
+    def threads(self, wildcards: Any, rulename: str) -> int:
+        return self._job(rulename, wildcards).cost.threads
+
+    def priority(self, wildcards: Any, rulename: str) -> int:
+        return round(self._chains[self._job(rulename, wildcards)])
+
+    def memory_mb(self, wildcards: Any, rulename: str, attempt: int) -> int:
+        return requests.memory_mb(self._job(rulename, wildcards), attempt, gpu=bool(self.gpus(wildcards, rulename)))
+
+    def minutes(self, wildcards: Any, rulename: str, attempt: int) -> int:
+        return requests.minutes(self._job(rulename, wildcards), attempt)
+
+    def gpus(self, wildcards: Any, rulename: str) -> int:
+        return int(self._device(self._job(rulename, wildcards)) == "cuda")
+
+    def confirm(self) -> None:
+        """After a run: it must have left nothing stale of what it was asked for, and says what else is."""
+        asked = self._host.graph()
+        stale = self._survey({}).stale([job for job in self._jobs[:-1] if Path(job.outputs[0]).exists()])
+        if left := [f"{job.outputs[0]} ({reason})" for job, reason in stale.items() if job.outputs[0] in asked]:
+            raise WorkflowError(f"Still out of date: {few(left)}. Run the same command again.")
+        if others := [job.outputs[0] for job in reversed(stale) if job.stage in _PRESENTED]:
+            logger.warning(f"Out of date, and not among this run's targets: {few(others, 3, ', ')}.")
+
+    def _job(self, rulename: str, wildcards: Any) -> Job:
+        return self._by_output[self._host.first_output(rulename, wildcards)]
+
+    def _device(self, job: Job) -> str:
+        return str(self._config.settings["device"]) if job.cost.accelerated else "cpu"
+
+    def _survey(self, due: Mapping[Job, str]) -> Survey:
+        return Survey(self._config, self._jobs, self._recipes, self._digests, due)
 
     @cached_property
-    def _stale(self) -> set[str]:
-        freshness = Freshness(self._recipes, self._digests, self._forced())
-        stale = {job.key for job in self._jobs if self._decides and freshness.is_stale(job)}
+    def _found(self) -> Survey:
+        """Snakemake does not look at anything that follows a job of its own choosing. So the jobs that it will choose,
+        the forced ones and the missing targets, are due here too, and with them all that follows."""
+        forced, targets, due = {_STAGE_OF.get(name, name) for name in self._host.forced}, self._host.targets, {}
+        for job in self._jobs:
+            names = {job.stage, *job.outputs}
+            if names & forced or any(self._host.makes(rule, job.outputs[0]) for rule in forced):
+                due[job] = "it is forced"
+            elif (names & targets or job.stage in _PRESENTED) and not any(Path(path).exists() for path in job.outputs):
+                due[job] = "it is missing"
+        return self._survey(due)
+
+    @cached_property
+    def _stale(self) -> dict[Job, str]:
+        """Asked only when Snakemake builds its graph, since it does not know its own options earlier."""
+        if self._host.touches:
+            raise WorkflowError("--touch is not supported: receipts decide what is out of date, not the files' times.")
+        if not self._host.decides:
+            return {}
+        stale = self._found.stale(self._jobs)
+        marker.outdate(path for job in stale for path in job.outputs)
+        for notice in self._found.notices() if self._host.schedules else ():
+            logger.warning(notice)
         self._digests.save()
         self._recipes.save()
         return stale
 
-    @cached_property
-    def _orders(self) -> dict[str, str]:
-        """All are written at once: Snakemake lists a folder only once, and would miss a file that came later."""
-        return {job.key: str(self._order(job)) for job in self._jobs}
-
-    def left_stale(self, outputs: Iterable[str]) -> list[str]:
-        """After a run, the stale jobs behind `outputs` that it did not bring up to date."""
-        jobs = {job.key: job for path in outputs if (job := self._by_output.get(path)) and job.key in self._stale}
-        made = {key: (read_receipt(key) or {}).get("fingerprint") for key in jobs}
-        return [key for key, job in jobs.items() if made[key] != self._recipes.fingerprint(job)]
-
-    def outputs(self, stage: str) -> list[str]:
-        return [path for job in self._jobs if job.stage == stage for path in job.outputs]
-
-    def job(self, output: str) -> Job:
-        if output not in self._by_output:
-            raise LookupError(f"{output} is not part of this study; is its figure selected in the config?")
-        return self._by_output[output]
-
-    def priority(self, job: Job) -> int:
-        """The seconds of the longest chain of jobs that starts here."""
-        return round(self._chain[job.key])
-
-    def minutes(self, job: Job) -> int:
-        """A time limit for a cluster, with room for a slow node."""
-        return 10 + round(job.cost.seconds / 6)
-
-    def gpus(self, job: Job) -> int:
-        return int(job.cost.accelerated and self._device == "cuda")
-
-    def inputs(self, job: Job) -> list[str]:
-        paths = [self._orders[job.key], *(path for source in job.inputs for path in source.outputs)]
-        return paths if job.key in self._stale else [ancient(path) for path in paths]
-
-    def _order(self, job: Job) -> Path:
-        device = self._device if job.cost.accelerated else "cpu"
-        path = _STATE / job.stage / f"{job.name}.{self._recipes.fingerprint(job)[:16]}.json"
-        stale = job.key in self._stale
-        if stale or _ordered_device(path) != device:
-            # The time changes the checksum, which Snakemake consults before it believes a newer clock.
-            order = {"recipe": self._recipes.of(job), "package": self._recipes.package, "device": device}
-            write_text(path, json.dumps(order | {"ordered": time.time_ns()}))
-            earlier = path.stat().st_mtime - 2
-            for output in map(Path, job.outputs if stale else ()):
-                for dated in (output, output / ".snakemake_timestamp"):
-                    if dated.exists() and dated.stat().st_mtime > earlier:  # from a clock that ran ahead
-                        os.utime(dated, (earlier, earlier))
-        return path
-
-
-def _ordered_device(order: Path) -> str | None:
-    with suppress(OSError, ValueError, KeyError):
-        return str(json.loads(order.read_bytes())["device"])
-    return None
+    def _record_the_run(self) -> None:
+        folder.set_aside(self._found.outdated)
+        folder.save_settings(self._config.written, overlaid=self._overlaid)
+        if self._config.variants:
+            folder.save_settings(self._config.written, overlaid=True, path=folder.RESULTS / "sweep" / "settings.yaml")

@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 from eigenlaw.study.engine.job import UserFile
 from eigenlaw.study.limits import require
@@ -19,7 +20,7 @@ def is_user_file(path: str) -> bool:
     return Path(path).expanduser().exists() or str(Path(path).expanduser()) in archived_inputs()
 
 
-def user_file(key: str, path: str) -> UserFile:
+def user_file(key: str, path: str) -> Path:
     """`key` names the setting, for the error."""
     require(is_user_file(path), key, f"{path} does not exist (relative paths start in {Path.cwd()})")
-    return UserFile(str(Path(path).expanduser()))
+    return cast(Path, UserFile(str(Path(path).expanduser())))

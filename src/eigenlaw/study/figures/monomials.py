@@ -1,19 +1,30 @@
 """Monomial random features against the theorem's curve."""
 
 from collections.abc import Iterator
+from typing import Annotated, TypedDict
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array, log_spaced
-from eigenlaw.plots.sheet import Sheet
+from eigenlaw.base.arrays import log_spaced
 from eigenlaw.plots.style import INK, colour
-from eigenlaw.study import schema
-from eigenlaw.study.catalogue import About
-from eigenlaw.study.claims import Claim, at_most
-from eigenlaw.study.engine.job import Job, Results, Settings, Study
-from eigenlaw.study.fit_table import FitTable
 from eigenlaw.study.jobs.features import input_dim, kernels, sampled_kernels
-from eigenlaw.study.limits import require, require_window
+from eigenlaw.study.kit import (
+    About,
+    Activation,
+    Array,
+    Claim,
+    Count,
+    Factor,
+    FitTable,
+    Positive,
+    Sheet,
+    Spectrum,
+    Study,
+    Window,
+    at_most,
+    least,
+    most,
+)
 from eigenlaw.study.shared_claims import sampling_agrees
 from eigenlaw.study.shared_panels import sampled_points
 from eigenlaw.theory.log_correction import theorem_curve
@@ -26,37 +37,37 @@ ABOUT = About(
     "speaks of ranks up to c·d/logᵖ⁺¹d with c unknown. At these widths d/logᵖ⁺¹d is a handful of ranks for p = 2 and "
     "less than one beyond, so a claim that differs here shows what finite widths look like and does not contradict it.",
 )
-SCHEMA = schema.entry(
-    measure={
-        "degrees": schema.several(schema.COUNT | {"maximum": 12}),
-        "sampled": schema.several(schema.ACTIVATION, 0),
-        **dict.fromkeys(("width", "draws", "samples"), schema.at_least(1)),
-    },
-    fit={"window": schema.WINDOW},
-    claims={"factor": schema.FACTOR, "sampling": schema.POSITIVE},
-)
 
 
-def monomial_kernels(study: Study) -> list[Job]:
-    measure = study.config["monomials"]["measure"]
-    return kernels(study, "monomials", [f"y^{p}" for p in measure["degrees"]], measure["width"], measure["draws"])
+class Results(TypedDict):
+    draws: list[dict[str, Spectrum]]
+    sampled: dict[str, Spectrum]
+    alpha: float
 
 
-def needs(study: Study, measure: Settings) -> Results:
-    rank = min(measure["width"], input_dim(study, measure["width"]))
-    require_window("monomials.fit.window", study.config["monomials"]["fit"]["window"], rank)
-    known = [f"y^{p}" for p in measure["degrees"]]
-    require(set(measure["sampled"]) <= set(known), "monomials.measure.sampled", f"must be among {known}")
+def needs(
+    study: Study,
+    *,
+    degrees: list[Annotated[Count, most(12)]],
+    sampled: Annotated[list[Activation], least(0)],
+    width: Count,
+    draws: Count,
+    samples: Count,
+    window: Window,
+) -> Results:
+    names = [f"y^{p}" for p in degrees]
+    study.require_window(window, min(width, input_dim(study, width)))
+    study.require(set(sampled) <= set(names), "measure.sampled", f"must be among {names}")
     return {
-        "draws": monomial_kernels(study),
-        "sampled": sampled_kernels(study, "monomials", measure["width"], measure),
-        "alpha": study.config["gaussian"]["alpha"],
+        "draws": kernels(study, "monomials", names, width, draws),
+        "sampled": sampled_kernels(study, "monomials", sampled, width, samples),
+        "alpha": study.shared["gaussian"]["alpha"],
     }
 
 
-def fit(fits: FitTable, results: Results, settings: Settings) -> None:
+def fit(fits: FitTable, results: Results, *, window: Window) -> None:
     for name in results["draws"][0]:
-        fits.add_exponent(name, [each[name] for each in results["draws"]], settings["window"])
+        fits.add_exponent(name, [each[name] for each in results["draws"]], window)
 
 
 def _over_theorem(results: Results, fits: FitTable, name: str) -> Array:
@@ -80,12 +91,12 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.window(fits.window(name))
 
 
-def claims(results: Results, fits: FitTable, criteria: Settings) -> Iterator[Claim]:
+def claims(results: Results, fits: FitTable, *, factor: Factor, sampling: Positive) -> Iterator[Claim]:
     for name, first in results["draws"][0].items():
         ratio = _over_theorem(results, fits, name)
         statement = (
             f"At d = {first.dim}, {name} follows the theorem's curve up to a constant "
             f"(largest over smallest ratio, {fits.ranks(name)})."
         )
-        yield at_most(f"theorem.{name}", statement, ratio.max() / ratio.min(), criteria["factor"])
-    yield from sampling_agrees(results["draws"][0], results["sampled"], criteria["sampling"])
+        yield at_most(f"theorem.{name}", statement, ratio.max() / ratio.min(), factor)
+    yield from sampling_agrees(results["draws"][0], results["sampled"], sampling)

@@ -88,7 +88,7 @@ def needs(
     return {"runs": runs}
 
 
-def follow(model: Path, text: Text, count: int, length: int, dim: int, rng: np.random.Generator) -> Run:
+def follow(model: Path, text: Text, probed: int, length: int, dim: int, rng: np.random.Generator) -> Run:
     from eigenlaw.representations.taps import Tap
     from eigenlaw.representations.transformer import embedding_rows, load_model, stream_activations
 
@@ -101,7 +101,7 @@ def follow(model: Path, text: Text, count: int, length: int, dim: int, rng: np.r
         run["context"].append(
             context_spectrum(text, table, length, dim, False, np.random.default_rng(seed))["spectrum"]
         )
-        sequences = sample_sequences(text, count, network.config.n_positions, np.random.default_rng(seed))
+        sequences = sample_sequences(text, probed, network.config.n_positions, np.random.default_rng(seed))
         run["final"].append(stream_activations(network, {"": Tap(network)}, batches_of(sequences), 1)[""].spectrum())
     return run
 

@@ -1,1 +1,1 @@
-"""Jobs that several figures share. Each module holds what its jobs run and the functions that name them."""
+"""The jobs that several figures share: for each, a function that names it and the function that it runs."""

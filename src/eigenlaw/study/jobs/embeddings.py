@@ -1,7 +1,6 @@
 """Embedding tables, with one row for each token of a text, and token spectra."""
 
-from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
@@ -9,41 +8,49 @@ from eigenlaw.base.arrays import Array
 from eigenlaw.data.text import Text
 from eigenlaw.representations.tokens import token_spectrum
 from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study.engine.job import Cost, Job, Settings, Study
-from eigenlaw.study.jobs.texts import Subject, folder_of, tokens
+from eigenlaw.study.engine.job import RNG, Cost, job_of
+from eigenlaw.study.jobs.texts import ModelFiles, Subject, folder_of, tokens
 from eigenlaw.study.jobs.training import weights
+from eigenlaw.study.planning import Study
 
 
-def random_embedding(study: Study, text: Job) -> Job:
-    width = study.config["random_embedding"]["width"]
-    return study.job("representations", f"random_embedding_{text.name}", draw_table, text=text, width=width)
+class OneHot(TypedDict):
+    frequencies: Spectrum
+    spectrum: Spectrum
+    tokens: int
 
 
-def trained_embedding(study: Study, subject: Subject) -> Job:
-    arguments: dict[str, Any] = {"text": tokens(study, subject), "model": weights(study, subject)}
-    return study.job("representations", f"embedding_{subject.name}", read_table, cost=Cost(10, 1500), **arguments)
+def random_embedding(study: Study, text: Text) -> Array:
+    job = study.job("representations", f"random_embedding_{job_of(text).name}", draw_table)
+    return job(text, study.shared["random_embedding"]["width"], RNG)
 
 
-def one_hot(study: Study, text: Job) -> Job:
-    """Holds `frequencies` and `spectrum`, and the number of `tokens`."""
-    return study.job("spectra", f"one_hot_{text.name}", one_hot_spectrum, text=text)
+def trained_embedding(study: Study, subject: Subject) -> Array:
+    job = study.job(
+        "representations", f"embedding_{subject.name}", read_table, Cost(10, 1000, model_mb=subject.weights_mb)
+    )
+    return job(tokens(study, subject), weights(study, subject))
 
 
-def embedded(study: Study, text: Job, table: Job) -> Job:
-    return study.job("spectra", table.name, embedded_spectrum, text=text, table=table)
+def one_hot(study: Study, text: Text) -> OneHot:
+    return study.job("spectra", f"one_hot_{job_of(text).name}", one_hot_spectrum)(text)
+
+
+def embedded(study: Study, text: Text, table: Array) -> Spectrum:
+    return study.job("spectra", job_of(table).name, embedded_spectrum)(text, table)
 
 
 def draw_table(text: Text, width: int, rng: np.random.Generator) -> Array:
     return rng.standard_normal((len(text.vocabulary), width), dtype=np.float32) / np.float32(np.sqrt(width))
 
 
-def read_table(text: Text, model: Path | Settings) -> Array:
+def read_table(text: Text, model: ModelFiles) -> Array:
     from eigenlaw.representations.transformer import embedding_rows, load_model
 
     return embedding_rows(load_model(folder_of(model)), text.vocabulary)
 
 
-def one_hot_spectrum(text: Text) -> dict[str, Any]:
+def one_hot_spectrum(text: Text) -> OneHot:
     n = len(text.tokens)
     return {"frequencies": Spectrum(text.counts / n), "spectrum": token_spectrum(text.counts), "tokens": n}
 

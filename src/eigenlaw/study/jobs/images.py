@@ -7,20 +7,22 @@ import numpy as np
 from eigenlaw.base.arrays import Array
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study.engine.job import Cost, Job, Study
+from eigenlaw.study.engine.job import RNG, Cost
 from eigenlaw.study.engine.user_files import user_file
+from eigenlaw.study.planning import Study
 
 
-def image_patches(study: Study, side: int, count: int) -> Job:
-    own = study.config["own"]["images"]
-    path, cost = own and user_file("own.images", own), Cost(3, 600 + 4e-5 * count * side**2)
-    return study.job("data", "image_patches", cut_patches, cost=cost, path=path, side=side, count=count)
+def image_patches(study: Study, side: int, number: int) -> Array:
+    own = study.shared["own"]["images"]
+    job = study.job("data", "image_patches", cut_patches, Cost(3, 600 + 4e-5 * number * side**2))
+    return job(user_file("own.images", own) if own else None, side, number, RNG)
 
 
-def cut_patches(path: Path | None, side: int, count: int, rng: np.random.Generator) -> Array:
-    from eigenlaw.data.images import patches, photographs, read_images
+def cut_patches(path: Path | None, side: int, number: int, rng: np.random.Generator) -> Array:
+    from eigenlaw.data.images import patches, photographs
+    from eigenlaw.readers.images import read_images
 
-    return patches(read_images(path, count, rng) if path else photographs(), side, count, rng)
+    return patches(read_images(path, number, rng) if path else photographs(), side, number, rng)
 
 
 def patch_spectrum(rows: Array) -> Spectrum:

@@ -1,27 +1,27 @@
 """A user's arrays."""
 
 from pathlib import Path
+from typing import Any
 
 from eigenlaw.readers.reading import Reading
 from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study.engine.job import Cost, Job, Settings, Study
+from eigenlaw.study.engine.job import Cost
 from eigenlaw.study.engine.user_files import is_user_file, user_file
+from eigenlaw.study.planning import Study
 
 
-def own_arrays(study: Study) -> dict[str, Job]:
+def own_arrays(study: Study) -> dict[str, Spectrum]:
     jobs = {}
-    for index, entry in enumerate(study.config["own"]["arrays"]):
-        options = {key: value for key, value in entry.items() if key not in ("name", "path")}
+    for index, entry in enumerate(study.shared["own"]["arrays"]):
+        options: dict[str, Any] = {key: value for key, value in entry.items() if key not in ("name", "path")}
         if "mask" in options and is_user_file(options["mask"]):
             options["mask"] = user_file(f"own.arrays.{index}.mask", options["mask"])
         path = user_file(f"own.arrays.{index}.path", entry["path"])
-        jobs[entry["name"]] = study.job(
-            "spectra", f"own_{entry['name']}", read_array, cost=Cost(20, 2000), path=path, options=options
-        )
+        jobs[entry["name"]] = study.job("spectra", f"own_{entry['name']}", read_array, Cost(20, 2000))(path, options)
     return jobs
 
 
-def read_array(path: Path, options: Settings) -> Spectrum:
+def read_array(path: Path, options: dict[str, Any]) -> Spectrum:
     from eigenlaw.spectra.files import read_spectrum
 
     return read_spectrum([path], Reading(**{**options, "mask": str(options["mask"]) if "mask" in options else None}))

@@ -2,20 +2,21 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from eigenlaw.base.atomic import atomic
 from eigenlaw.base.storage import write_json
 from eigenlaw.data.text import Text
-from eigenlaw.study.engine.job import Cost, Job, Output, Settings, Study, UserFile, threads_for
-from eigenlaw.study.jobs.texts import Subject, corpus, model_files, subjects, tokenizer, tokens
+from eigenlaw.study.engine.job import OUTPUTS, RNG, SCRATCH, Cost, path_of, threads_for
+from eigenlaw.study.jobs.texts import ModelFiles, Subject, corpus, model_files, subjects, tokenizer, tokens
 from eigenlaw.study.limits import require
+from eigenlaw.study.planning import Study
 
 
-def weights(study: Study, subject: Subject) -> Job | Output | UserFile:
-    """Any model's files, as an argument for `texts.folder_of`."""
-    return Output(trained_model(study, subject.model["name"])) if subject.trained_here else model_files(study, subject)
+def weights(study: Study, subject: Subject) -> ModelFiles:
+    return trained_model(study, subject.model["name"]) if subject.trained_here else model_files(study, subject)
 
 
 def small_subject(study: Study) -> Subject:
@@ -24,27 +25,22 @@ def small_subject(study: Study) -> Subject:
     return listed[0] if listed else Subject("small", {"name": "small"}, corpus(study))
 
 
-def trained_model(study: Study, name: str, seed: int = 0) -> Job:
-    """It is always trained on the study's corpus."""
-    plan = {key: value for key, value in study.config["training"].items() if key != "vocabulary"}
+def trained_model(study: Study, name: str, seed: int = 0) -> Path:
+    """Its folder. It is always trained on the study's corpus."""
+    plan, run = study.shared["training"], f"{name}_seed{seed}" if seed else name
     require(plan["width"] % plan["heads"] == 0, "training.heads", f"must divide training.width, {plan['width']}")
-    parameters = plan["width"] * (12 * plan["width"] * plan["layers"] + study.config["training"]["vocabulary"])
-    seconds, run = 1.5e-10 * parameters * plan["steps"] * plan["batch"] * plan["length"], f"{name}_seed{seed}"
-    return study.job(
-        "representations",
-        f"train_{run if seed else name}",
-        train_model,
-        outputs=(f"results/models/{run if seed else name}",),
-        cost=Cost(seconds, 1500 + 1e-4 * parameters, threads_for(seconds), accelerated=True),
-        text=tokens(study, Subject(name, {"name": name}, corpus(study))),
-        tokenizer=tokenizer(study),
-        settings=plan,
-    )
+    parameters = plan["width"] * (12 * plan["width"] * plan["layers"] + plan["vocabulary"])
+    seconds = 1.5e-10 * parameters * plan["steps"] * plan["batch"] * plan["length"]
+    cost = Cost(seconds, 1500 + 1e-4 * parameters, threads_for(seconds), accelerated=True)
+    job = study.job("representations", f"train_{run}", train_model, cost, [f"models/{run}"])
+    text = tokens(study, Subject(name, {"name": name}, corpus(study)))
+    settings = {key: value for key, value in plan.items() if key != "vocabulary"}
+    return path_of(job(OUTPUTS, text, tokenizer(study), settings, RNG, SCRATCH))
 
 
 def train_model(
-    outputs: list[Path], text: Text, tokenizer: str, settings: Settings, rng: np.random.Generator, scratch: Path
-) -> None:
+    outputs: list[Path], text: Text, tokenizer: str, settings: dict[str, Any], rng: np.random.Generator, scratch: Path
+) -> Path:
     from eigenlaw.representations import training
     from eigenlaw.representations.tokenizing import Tokenizer
 
@@ -57,3 +53,4 @@ def train_model(
         training.save_folder(model, encoder, folder)
         shutil.copytree(scratch / "checkpoints", folder / "checkpoints", ignore=shutil.ignore_patterns(".*"))
         write_json(folder / "training.json", {**history, "unigram_loss": unigram})
+    return outputs[0]

@@ -14,7 +14,7 @@ def write_claims(outputs: list[Path], figures: dict[str, dict[str, Any]]) -> Non
     records = [
         {"id": "", "figure": name, **asdict(claim)} | {"id": f"{name}.{claim.id}", "format_version": FORMAT_VERSION}
         for name, figure in figures.items()
-        for claim in figure["claims"](figure["results"], FitTable(figure["rows"]), figure["criteria"])
+        for claim in figure["claims"](figure["results"], FitTable(figure["rows"]), **figure["criteria"])
     ]
     answers = {
         name: asdict(figure["answer"](figure["results"], FitTable(figure["rows"])))

@@ -16,7 +16,7 @@ TEMPLATE = Path(__file__).with_name("report.html.j2")
 def write_report(
     outputs: list[Path], template: str, style: str, sections: dict[str, dict[str, Any]], claims: Path, answers: Path
 ) -> None:
-    records, found = json.loads(claims.read_text(encoding="utf-8")), read(answers, {})
+    records, found = json.loads(claims.read_text(encoding="utf-8")), read(answers)
     for name, section in sections.items():
         section["image"], section["answer"] = data_address(section["image"]), found.get(name)
         section["claims"] = [record for record in records if record["figure"] == name]

@@ -1,0 +1,40 @@
+"""One job at a time on each GPU of this machine."""
+
+import fcntl
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+
+@contextmanager
+def own_gpu() -> Iterator[None]:
+    """Snakemake can count GPUs, but cannot say which one is free, and knows of none when the device is `auto`."""
+    import torch
+
+    names = [str(torch.cuda.get_device_properties(index).uuid) for index in range(torch.cuda.device_count())]
+    with first_free(names, Path(tempfile.gettempdir())) as index:
+        torch.cuda.set_device(index)
+        yield
+
+
+@contextmanager
+def first_free(names: Sequence[str], folder: Path) -> Iterator[int]:
+    """Waits for one of `names` that no other process holds. The system frees it if this one is killed."""
+    with ExitStack() as stack:
+        locks = [stack.enter_context((folder / f"eigenlaw-{os.getuid()}-{name}.lock").open("a")) for name in names]
+        held = None
+        for attempt in count():
+            with suppress(BlockingIOError):
+                fcntl.flock(locks[attempt % len(locks)], fcntl.LOCK_EX | fcntl.LOCK_NB)
+                held = attempt % len(locks)
+                break
+            if attempt == len(locks):
+                print("waiting for a free GPU", file=sys.stderr)
+            time.sleep(0.2)
+        assert held is not None
+        yield held

@@ -1,0 +1,55 @@
+"""What a figure's module is written with (docs/adding-a-figure.md)."""
+
+from eigenlaw.base.arrays import Array
+from eigenlaw.plots.sheet import Sheet
+from eigenlaw.spectra.spectrum import Spectrum
+from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
+from eigenlaw.study.claims import Claim, at_least, at_most, within, within_factor
+from eigenlaw.study.engine.job import RNG, SCRATCH, Cost, threads_for
+from eigenlaw.study.fit_table import Estimate, FitTable
+from eigenlaw.study.planning import Study
+from eigenlaw.study.schema import (
+    Activation,
+    Count,
+    Exponent,
+    Factor,
+    Fraction,
+    MlpActivation,
+    Name,
+    Positive,
+    Window,
+    least,
+    most,
+)
+
+__all__ = [
+    "OPEN_QUESTIONS",
+    "RNG",
+    "SCRATCH",
+    "About",
+    "Activation",
+    "Answer",
+    "Array",
+    "Claim",
+    "Cost",
+    "Count",
+    "Estimate",
+    "Exponent",
+    "Factor",
+    "FitTable",
+    "Fraction",
+    "MlpActivation",
+    "Name",
+    "Positive",
+    "Sheet",
+    "Spectrum",
+    "Study",
+    "Window",
+    "at_least",
+    "at_most",
+    "least",
+    "most",
+    "threads_for",
+    "within",
+    "within_factor",
+]

@@ -1,0 +1,118 @@
+"""The settings that figures share (docs/configuration.md). A figure's own are the keyword parameters of its module."""
+
+from typing import Annotated, Literal, NotRequired, Required, TypedDict
+
+from eigenlaw.study.schema import Count, Exponent, Name, Positive, Word, least, most
+
+Two = Annotated[int, least(2)]
+Natural = Annotated[int, least(0)]
+
+
+class TextOptions(TypedDict, total=False):
+    field: Word
+    encoding: Word
+    dtype: Word
+    every: Count
+
+
+class Corpus(TextOptions):
+    version: str
+    path: NotRequired[Word]
+
+
+class Model(TypedDict):
+    name: Name
+    source: NotRequired[Word]
+    revision: NotRequired[Word]
+
+
+class OwnCorpus(TextOptions):
+    name: Name
+    path: Word
+
+
+class OwnArray(TypedDict, total=False):
+    name: Required[Name]
+    path: Required[Word]
+    kind: Literal["samples", "covariance", "eigenvalues"]
+    key: Word
+    mask: Word
+    feature_axis: int
+    column: Word
+    drop: Annotated[list[Word], least(0), {"uniqueItems": False}]
+    decimal: Literal[".", ","]
+    encoding: Word
+    n_samples: Count
+    dim: Count
+    keep_order: bool
+    absolute: bool
+
+
+class OwnFiles(TypedDict):
+    models: Annotated[list[Annotated[Model, {"required": ["name", "source"]}]], least(0)]
+    corpora: Annotated[list[OwnCorpus], least(0)]
+    arrays: Annotated[list[OwnArray], least(0)]
+    images: Annotated[str | None, {"minLength": 1}]
+
+
+class Gaussian(TypedDict):
+    alpha: Exponent
+
+
+class Zipf(TypedDict):
+    vocabulary: Two
+    exponent: Positive
+    shift: Annotated[float, least(0)]
+    documents: Count
+    length: Two
+    classes: Count
+    persistence: Annotated[float, least(0), most(1)]
+
+
+class RandomEmbedding(TypedDict):
+    width: Two
+
+
+class Contexts(TypedDict):
+    length: Two
+    projection: Two
+    draws: Count
+
+
+class RandomFeatures(TypedDict):
+    inputs_per_feature: Positive
+
+
+class Training(TypedDict):
+    vocabulary: Annotated[int, least(256)]
+    width: Annotated[int, least(32)]
+    layers: Count
+    heads: Count
+    length: Two
+    batch: Count
+    steps: Count
+    learning_rate: Positive
+    held_out_sequences: Count
+    checkpoints: Count
+
+
+class Extraction(TypedDict):
+    tokens: Annotated[int, least(256)]
+    length: Two
+    shards: Count
+    skip_positions: Natural
+
+
+class Shared(TypedDict):
+    seed: Natural
+    device: Literal["auto", "cpu", "cuda", "torch-cpu"]
+    corpus: Corpus
+    models: Annotated[list[Model], {"uniqueItems": False}]  # a name that comes twice has its own message
+    own: OwnFiles
+    gaussian: Gaussian
+    zipf: Zipf
+    random_embedding: RandomEmbedding
+    contexts: Contexts
+    random_features: RandomFeatures
+    training: Training
+    extraction: Extraction

@@ -1,0 +1,1 @@
+"""One study for each value of some keys, and a summary across them."""

@@ -1,0 +1,37 @@
+"""The variants that the config's `sweep` asks for."""
+
+import difflib
+import hashlib
+import itertools
+import json
+import re
+from typing import Any
+
+from eigenlaw.study.keys import flattened, lookup
+from eigenlaw.study.limits import require
+
+
+def combinations(sweep: dict[str, Any], config: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """The value of each swept key, by the name of the variant's folder. A key set to null is not swept."""
+    sweep = {key: values for key, values in sweep.items() if values is not None}
+    for key, values in sweep.items():
+        parent, _, last = key.rpartition(".")
+        close = difflib.get_close_matches(key, flattened(config), n=1)
+        known = isinstance(lookup(config, parent), dict) or (last.isdigit() and lookup(config, key) is not None)
+        require(known, f"sweep: {key}", f"unknown key{f'; did you mean {close[0]}?' if close else ''}")
+        require(key.split(".")[0] not in ("sweep", "device"), f"sweep: {key}", "no result depends on it")
+        form = "write the whole key and a list of values, as in {gaussian.alpha: [0.8, 2.0]}"
+        require(isinstance(values, list) and values, f"sweep: {key}", form)
+        require(all(values.count(value) == 1 for value in values), f"sweep: {key}", "each value may appear once")
+    found = [dict(zip(sweep, values, strict=True)) for values in itertools.product(*sweep.values())] if sweep else []
+    return {"+".join(f"{key}-{_word(value)}" for key, value in values.items()): values for values in found}
+
+
+def _word(value: Any) -> str:
+    """Safe in a path, and different for different values."""
+    flat = isinstance(value, list) and all(isinstance(each, int | float) for each in value)
+    text = "_".join(map(str, value)) if flat else value if isinstance(value, str) else json.dumps(value)
+    if re.fullmatch(r"[\w.-]{1,40}", text, re.ASCII):
+        return text
+    readable = re.sub(r"[^A-Za-z0-9.]+", "_", text).strip("_")[:32]
+    return f"{readable}_{hashlib.sha256(text.encode()).hexdigest()[:6]}"
