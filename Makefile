@@ -19,6 +19,7 @@ lint: environment
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/snakemake --lint
 
 environment: .venv/installed
 
