@@ -69,5 +69,5 @@ class Host:
             self.workflow.scheduling_settings.max_jobs_per_timespan = None
 
     def _own_name(self, target: Any) -> str:
-        renamed = {proxy.name: name for name, proxy in self.rules._rules.items()}
+        renamed = {proxy.rule.name: name for name, proxy in self.rules._rules.items()}
         return str(renamed.get(target) or os.path.relpath(target))
