@@ -7,18 +7,17 @@ import pytest
 from eigenlaw.study.catalogue import figure_ids, figure_module
 from eigenlaw.study.claims import at_most, within
 from eigenlaw.study.engine.call import resolve
-from eigenlaw.study.engine.run import TYPES
+from eigenlaw.study.engine.receipts import read_receipt
 from eigenlaw.study.fit_table import FitTable
 from study.plants import PLANTS
 
 
 def verdicts(built, figure, plant):
-    recipe = json.loads((built.root / "results/receipts/report/claims.json").read_text(encoding="utf-8"))["recipe"]
     with contextlib.chdir(built.root):
-        inputs = resolve(recipe["arguments"]["figures"][figure], TYPES)
+        inputs = resolve(read_receipt("report/claims").recipe["arguments"]["figures"][figure], {})
     fits = FitTable(inputs["rows"])
     plant(inputs["results"], fits)
-    claims = figure_module(figure).claims(inputs["results"], fits, inputs["criteria"])
+    claims = figure_module(figure).claims(inputs["results"], fits, **inputs["criteria"])
     return {f"{figure}.{claim.id}": claim.verdict for claim in claims}
 
 

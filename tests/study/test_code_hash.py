@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from eigenlaw.study.engine.code_hash import code_hash
+from eigenlaw.study.engine.code_hash import Code
 
 FILES = {
     "__init__.py": "",
@@ -49,7 +49,7 @@ def hashed(tmp_path):
         assert any(old in text for text in files.values())
         for name, text in files.items():
             (package / name).write_text(text.replace(old, new))
-        return code_hash(["pkg.stage:run"], package)
+        return Code(package).hashes(["pkg.stage:run"])
 
     return hashed
 
@@ -62,19 +62,19 @@ def test_edits_that_cannot_change_the_result(hashed, edit):
 
 
 @pytest.mark.parametrize(
-    "edit",
+    ("old", "new", "definitions"),
     [
-        ("rescale(x) +", "rescale(x) -"),
-        ("FACTOR = 2", "FACTOR = 4"),
-        ("= 10", "= 11"),
-        ("return 3", "return 4"),
-        ("return 1", "return 2"),
-        ("import exp", "import log as exp"),
-        ("plugged", "unplugged"),
+        ("rescale(x) +", "rescale(x) -", "pkg.stage:run"),
+        ("FACTOR = 2", "FACTOR = 4", "pkg.maths:FACTOR"),
+        ("= 10", "= 11", "pkg.maths:"),
+        ("return 3", "return 4", "pkg.heavy:Model"),
+        ("return 1", "return 2", "pkg.whole:one"),
+        ("import exp", "import log as exp", "pkg.maths:exp"),
+        ("plugged", "unplugged", "pkg.maths: pkg.maths:plugin"),
     ],
 )
-def test_edits_that_can(hashed, edit):
-    assert hashed(*edit) != hashed()
+def test_an_edit_that_can_is_traced_to_its_definition(hashed, old, new, definitions):
+    assert {name for name, _ in hashed(old, new).items() ^ hashed().items()} == set(definitions.split())
 
 
 def test_a_name_from_a_lazy_facade_depends_on_everything(hashed):

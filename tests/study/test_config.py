@@ -1,17 +1,14 @@
 import pytest
 import yaml
-from snakemake.utils import update_config
 
 from checkout import PROJECT
 from eigenlaw.study.catalogue import figure_ids
-from eigenlaw.study.config import checked
+from eigenlaw.study.config import load_config
 from eigenlaw.study.plan import plan
 
 
 def configured(overlay):
-    config = yaml.safe_load((PROJECT / "config/config.yaml").read_text(encoding="utf-8"))
-    update_config(config, yaml.safe_load(overlay))
-    return checked(config, PROJECT / "workflow/schemas/config.schema.yaml")
+    return load_config(yaml.safe_load(overlay))
 
 
 @pytest.mark.parametrize("file", sorted((PROJECT / "config").glob("*.yaml")), ids=lambda file: file.name)
@@ -36,6 +33,13 @@ def test_shipped_configs_plan_every_figure(file):
         ("training: {heads: 5}", "training.heads"),
         ("models: [{name: a}, {name: a}]", "models: each name"),
         ("models: [{name: 'a; b'}]", "models.0.name"),
+        ("log_correction: {fit: {window: same as monomials.fit.widow}}", "monomials.fit.widow: there is no such key"),
+        ("mlp_depth: {measure: {activations: ['absent_module:f']}}", "activations.0: .* fails .ModuleNotFoundError"),
+        ("sweep: {gausian.alpha: [1, 2]}", "did you mean gaussian.alpha"),
+        ("sweep: {gaussian.alfa: [1, 2]}", "gaussian.alfa: unknown key; did you mean alpha"),
+        ("sweep: {gaussian.alpha: 2}", "a list of values"),
+        ("sweep: {gaussian.alpha: [1, 9]}", "(?s)variant gaussian.alpha-9.* maximum of 4"),
+        ("sweep: {monomials.measure.width: [100]}", "(?s)variant monomials.measure.width-100.*fit.window"),
     ],
 )
 def test_a_bad_setting_is_named(overlay, message):
@@ -44,5 +48,18 @@ def test_a_bad_setting_is_named(overlay, message):
 
 
 def test_numbers_that_yaml_reads_as_text():
-    config = configured("{training: {learning_rate: 1e-4}, extraction: {tokens: 1e4}}")
+    config = configured("{training: {learning_rate: 1e-4}, extraction: {tokens: 1e4}}").settings
     assert (config["training"]["learning_rate"], repr(config["extraction"]["tokens"])) == (0.0001, "10000")
+
+
+def test_a_reference_follows_an_overlay_and_a_sweep_until_it_is_replaced():
+    config = configured("""
+        monomials: {measure: {width: 700, draws: 2}}
+        log_correction: {measure: {draws: 7}}
+        sweep: {monomials.measure.width: [400, 800]}
+    """)
+    studies = [config.settings, *(settings for _, settings in config.variants.values())]
+    found = [
+        (each["log_correction"]["measure"]["width"], each["log_correction"]["measure"]["draws"]) for each in studies
+    ]
+    assert found == [(700, 7), (400, 7), (800, 7)]

@@ -1,0 +1,52 @@
+"""Each figure stands alone: it can be edited, configured or deleted without touching another."""
+
+import ast
+import functools
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+from eigenlaw.study.catalogue import figure_ids, figure_module
+from eigenlaw.study.config import load_config
+from eigenlaw.study.location import PACKAGE
+from eigenlaw.study.plan import plan
+
+FIGURES = "eigenlaw.study.figures"
+
+
+def imported(path):
+    package = ".".join(path.relative_to(PACKAGE.parent).parts[:-1])
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            source = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{source}.{alias.name}" for alias in node.names)
+
+
+def test_no_module_imports_a_figure():
+    found = [(path.name, name) for path in PACKAGE.glob("study/**/*.py") for name in imported(path)]
+    assert ("mlp_depth.py", "eigenlaw.study.kit.Study") in found
+    assert [(file, name) for file, name in found if name.startswith(FIGURES)] == []
+
+
+@pytest.mark.parametrize("name", figure_ids())
+def test_a_figure_gets_the_shared_settings_and_its_own_entry(name, monkeypatch):
+    module, config, calls = figure_module(name), load_config({"figures": [name]}), []
+    needs, entry = module.needs, config.settings[name] or {}
+
+    @functools.wraps(needs)
+    def spy(study, **settings):
+        calls.append((study.shared, settings))
+        return needs(study, **settings)
+
+    monkeypatch.setattr(module, "needs", spy)
+    jobs = {job.key: job for job in plan(config)}
+    ((shared, given),) = calls
+    assert shared["seed"] == 0 and not shared.keys() & set(figure_ids())
+    assert given == entry.get("measure", {}) | {key: each for key, each in entry.get("fit", {}).items() if key in given}
+    assert jobs[f"fits/{name}"].arguments["settings"] == entry.get("fit", {})
+    assert jobs["report/claims"].arguments["figures"][name]["criteria"] == entry.get("claims", {})
+    readers = ("eigenlaw.study.config", "eigenlaw.study.overlays", "eigenlaw.study.engine.folder", "yaml")
+    assert [each for each in imported(Path(module.__file__)) if each.startswith(readers)] == []
