@@ -1,6 +1,7 @@
 """Runs every fenced example of the README and the docs, page by page, in a copy of the tiny study.
 
-A block whose first line is a comment with a file name is written to that file, or appended if the file exists.
+A block whose first line is a comment with a file name is written to that file, or appended if the file exists. The
+lines of a `text` block must be in what the block before it printed.
 """
 
 import os
@@ -31,6 +32,7 @@ def prepare(root, figures):
     update_config(config, yaml.safe_load((root / "tiny.yaml").read_text(encoding="utf-8")) | {"figures": figures})
     (root / "config/config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
     (root / "config/quick.yaml").write_text("seed: 0")
+    (root / "results/settings.yaml").unlink()  # or `archive` would take every figure of the tiny study
     shutil.copy(PROJECT / "Makefile", root)
     (root / ".venv/bin").mkdir(parents=True)
     (root / ".venv/bin/activate").touch()
@@ -48,14 +50,19 @@ def test_examples_run(checkout, page):
     prepare(checkout.root, ["wishart" if page.name == "adding-a-figure.md" else "chaos_centering"])
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "PYTHONPATH": str(checkout.root / "src")}
+    printed = ""
     for language, code in BLOCK.findall(page.read_text("utf-8")):
-        if named := re.match(r"# (\S+\.(?:yaml|py))\n", code):
+        if language == "text":
+            assert code in printed
+            continue
+        if named := re.match(r"# (\S+\.(?:yaml|py|smk))\n", code):
             with (checkout.root / named[1]).open("a", encoding="utf-8") as file:
                 file.write(code)
             continue
         command = {"sh": ["bash", "-c", PRELUDE + code], "python": [sys.executable, "-c", code]}[language]
         done = subprocess.run(command, cwd=checkout.root, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, code + done.stderr[-4000:]
+        printed = done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -68,3 +75,11 @@ def test_the_table_of_slides_is_what_the_figures_say():
     rows = re.findall(r"^\| ([^|]+) \| (`.*) \|$", (PROJECT / "docs/slides.md").read_text("utf-8"), re.MULTILINE)
     listed = {(slide, name) for slide, names in rows for name in re.findall(r"`(\w+)`", names)}
     assert listed == {(slide, name) for name in figure_ids() for slide in figure_module(name).ABOUT.slides}
+
+
+def test_the_table_of_rules_is_what_the_rule_files_say():
+    rows = re.findall(r"^\| `(\w+)` \| .* \| (`.*`) \|$", (PROJECT / "docs/workflow.md").read_text("utf-8"), re.M)
+    rule_files = {file.stem: file.read_text("utf-8") for file in PROJECT.glob("workflow/rules/*.smk")}
+    written = {stage: set(re.findall(r"^use rule \w+ as (\w+)", text, re.M)) for stage, text in rule_files.items()}
+    listed = {stage: set(re.findall(r"`(\w+)`", names)) for stage, names in rows}
+    assert listed == {stage: names for stage, names in written.items() if names}
