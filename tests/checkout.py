@@ -14,6 +14,25 @@ import eigenlaw as el
 from eigenlaw.study.engine.job import leaves
 
 PROJECT = Path(__file__).parents[1]
+ORDER = r"/orders/\w+/(\S+)\.json"  # in the command of each job
+
+
+class Jobs(set):
+    """Jobs, as "stage/name", with all that Snakemake printed."""
+
+    def __init__(self, done, pattern):
+        assert done.returncode == 0, done.stdout[-6000:]
+        super().__init__(re.findall(pattern, done.stdout, re.MULTILINE))
+        self.output = done.stdout
+
+    def about(self, job):
+        """What a dry run printed of one job."""
+        blocks = re.split(r"^Job \d+: ", self.output, flags=re.MULTILINE)
+        (block,) = (block for block in blocks if job in re.findall(ORDER, block))
+        return block
+
+    def reason(self, job):
+        return "".join(re.findall(r"^Out of date: (.*)$", self.about(job), re.MULTILINE))
 
 
 class Checkout:
@@ -25,8 +44,9 @@ class Checkout:
         root.mkdir()
         for name in ("src", "workflow", "config", "profiles"):
             shutil.copytree(PROJECT / name, root / name, ignore=shutil.ignore_patterns("__pycache__"))
-        for name in ("Snakefile", "pyproject.toml", "constraints.txt", "README.md", "LICENSE", "tests/tiny.yaml"):
+        for name in ("Snakefile", "pyproject.toml", "constraints.txt", "environment.yml", "README.md", "LICENSE"):
             shutil.copy(PROJECT / name, root)
+        shutil.copy(PROJECT / "tests/tiny.yaml", root)
         return cls(root)
 
     def copy(self, root):
@@ -62,22 +82,28 @@ class Checkout:
         )
 
     def run(self, *arguments, **options):
-        """The jobs that ran, as "stage/name"."""
-        done = self.snakemake(*arguments, **options)
-        assert done.returncode == 0, done.stdout[-6000:]
-        return set(re.findall(r"^(\S+) took [\d.]+ s$", done.stdout, re.MULTILINE))
+        """The jobs that ran."""
+        return Jobs(self.snakemake(*arguments, **options), r"^(\S+) took [\d.]+ s$")
 
     def planned(self, *arguments, **options):
         """The jobs that would run."""
-        done = self.snakemake(*arguments, "--dry-run", "--printshellcmds", **options)
-        assert done.returncode == 0, done.stdout[-6000:]
-        return set(re.findall(r"tee results/logs/(\S+)\.log", done.stdout.replace("'", "")))
+        return Jobs(self.snakemake(*arguments, "--dry-run", "--printshellcmds", **options), ORDER)
 
     def edit(self, path, old, new):
         file = self.root / path
         text = file.read_text(encoding="utf-8")
         assert old in text
         file.write_text(text.replace(old, new, 1), encoding="utf-8")
+
+    def before_job(self, job, code):
+        """Runs one line of Python in that job's process, before the job itself. Returns the file to delete."""
+        file = self.root / "src/sitecustomize.py"
+        file.write_text(f"import os, sys\nif sys.orig_argv[-1].endswith('/{job}.json'):\n    {code}\n")
+        return file
+
+    def snapshot(self):
+        """The size and time of everything under results/."""
+        return {path: (path.stat().st_size, path.stat().st_mtime_ns) for path in self.root.glob("results/**/*")}
 
     def numbers(self, path, part=None):
         """Every eigenvalue in a stored result, or in one part of it."""

@@ -37,3 +37,9 @@ def built(tmp_path_factory, worker_id):
 def checkout(built, tmp_path):
     """A copy of `built` to edit. Its path has a space, as users' paths do."""
     return built.copy(tmp_path / "my study")
+
+
+@pytest.fixture
+def empty(tmp_path):
+    """A copy of the project in which nothing has run."""
+    return Checkout.of_project(tmp_path / "new study")
