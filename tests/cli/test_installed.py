@@ -38,6 +38,10 @@ def test_the_study_runs_and_archives_itself_from_a_wheel(tmp_path):
         ("seed: 1\nseed: 2", "all", "line 2 sets 'seed' a second time"),
         ("seed: [1", "all", "not valid YAML"),
         ("own: {arrays: [{name: a, path: gone.npy}]}", "all", "own.arrays.0.path: gone.npy does not exist"),
+        ("sweep: {gausian.alpha: [1, 2]}", "all", "did you mean gaussian.alpha"),
+        ("sweep: {gaussian.alpha: 2}", "all", "a list of values"),
+        ("sweep: {gaussian.alpha: [1, -1]}", "all", "variant gaussian.alpha--1"),
+        ("activations: {measure: {names: ['absent:f']}}", "all", "the activation 'absent:f' fails"),
         ("", "figurs", "unknown target"),
     ],
 )

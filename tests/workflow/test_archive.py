@@ -58,8 +58,18 @@ def test_unpacked_elsewhere_it_redraws_every_figure_and_runs_no_model(built, tmp
     assert (unpacked.root / numbers).read_bytes() == (built.root / numbers).read_bytes()
 
 
-def test_rebuild_agrees(checkout):
-    checkout.run("archive", overlay={"figures": ["chaos_centering"]})
+def test_a_narrow_run_sets_other_figures_aside_and_its_archive_needs_no_overlay_and_rebuilds(checkout, built):
+    ran = checkout.run(overlay={"figures": ["chaos_centering"], "gaussian": {"alpha": 1.5}})
+    assert "move to results/outdated/" in ran.output
+    for name in ("monomials.png", "monomials.pdf", "monomials.csv"):
+        assert not (checkout.root / "results/figures" / name).exists()
+        moved, original = checkout.root / "results/outdated/figures" / name, built.root / "results/figures" / name
+        assert moved.read_bytes() == original.read_bytes()
+    assert (checkout.root / "results/figures/token_zipf.png").exists(), "α does not enter it, so it is still current"
+
+    bare = Checkout(checkout.root, overlays=())
+    assert bare.planned("archive") == {"archive/archive"}  # a run that fell back on the default study would take hours
+    assert "with the settings in results/settings.yaml" in bare.run("archive").output
     command = [sys.executable, "-m", "eigenlaw", "verify", ARCHIVE, "--rebuild", "--cores", "2", "--tolerance", "1e-9"]
     done = subprocess.run(command, cwd=checkout.root, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import time
 
@@ -24,10 +25,15 @@ def test_nothing_reruns_after_touch_comments_or_a_lost_snakemake_folder(checkout
 
 
 def test_a_setting_reruns_what_depends_on_it(checkout):
+    untouched = checkout.snapshot()
     assert checkout.planned(overlay={"token_zipf": {"claims": {"lecture": 0.2}}}) == {"report/claims", "report/page"}
-    assert (
-        checkout.planned(overlay={"token_zipf": {"fit": {"window": [2, 99]}}}) == figure_jobs("token_zipf") | SUMMARIES
-    )
+    planned = checkout.planned(overlay={"token_zipf": {"fit": {"window": [2, 99]}}})
+    assert planned == figure_jobs("token_zipf") | SUMMARIES
+    change = "token_zipf.fit.window: [1, 200] -> [2, 99]"
+    assert planned.reason("fits/token_zipf") == change
+    assert planned.reason("figures/token_zipf") == f"it follows fits/token_zipf ({change})"
+    assert f"This run replaces the settings of results/ ({change})" in planned.output
+    assert checkout.snapshot() == untouched
     assert checkout.planned() == set(), "a dry run must leave no trace"
     before = checkout.numbers("results/spectra/context_random_embedding_zipf_dependent_L8_m16_draw0.npz")
     overlay = {"zipf": {"persistence": 0.5}}
@@ -59,6 +65,9 @@ def test_an_imported_function_reruns_its_users_even_without_the_snakemake_folder
     contexts |= {"spectra/rotations", "spectra/training_dynamics_seed0"}
     assert {job for job in planned if not job.startswith(("fits", "figures", "report"))} == contexts
     assert figure_jobs("context_random") <= planned
+    assert re.match(
+        r"the code of eigenlaw.representations.contexts:\w+ has changed$", planned.reason("spectra/rotations")
+    )
     assert figure_jobs("monomials").isdisjoint(planned)
     shutil.rmtree(checkout.root / ".snakemake")
     assert checkout.planned() == planned

@@ -1,5 +1,6 @@
 """After each fault the next run ends with the numbers of an undisturbed one."""
 
+import json
 import os
 import resource
 import shutil
@@ -7,7 +8,10 @@ import signal
 import subprocess
 import time
 
+import numpy as np
 import pytest
+
+from eigenlaw.study.engine.receipts import read_receipt, receipt_path
 
 MODEL = "results/models/small"
 SPECTRA = "results/spectra/monomials_d128_draw0.npz"
@@ -56,10 +60,51 @@ def test_a_write_that_fails_half_way(checkout, built):
     assert (checkout.numbers(SPECTRA) == built.numbers(SPECTRA)).all()
 
 
-@pytest.mark.parametrize("path", [WEIGHTS, "results/receipts/spectra/monomials_d128_draw0.json"])
-def test_a_truncated_file_is_made_again(checkout, built, path):
+@pytest.mark.parametrize(
+    ("path", "reason"),
+    [(WEIGHTS, f"{WEIGHTS} is damaged"), ("results/receipts/spectra/monomials_d128_draw0.json", "its receipt is")],
+)
+def test_a_truncated_file_is_made_again(checkout, built, path, reason):
     status = (checkout.root / path).stat()
     os.truncate(checkout.root / path, status.st_size // 2)
     os.utime(checkout.root / path, ns=(status.st_atime_ns, status.st_mtime_ns))
-    assert "spectra/monomials_d128_draw0" in checkout.run(SPECTRA)
+    ran = checkout.run(SPECTRA)
+    assert "spectra/monomials_d128_draw0" in ran
+    assert f"Out of date: {reason}" in ran.output
     assert (checkout.numbers(SPECTRA) == built.numbers(SPECTRA)).all()
+
+
+def test_an_incomplete_receipt_reruns_its_job_and_another_numpy_is_only_mentioned(checkout):
+    edits = {
+        "fits/token_zipf": lambda content: content.pop("outputs"),
+        "spectra/monomials_d128_draw0": lambda content: content["packages"].update(numpy="1.0.0"),
+    }
+    for job, edit in edits.items():
+        file = checkout.root / receipt_path(job)
+        receipt = json.loads(file.read_bytes())
+        edit(receipt["content"])
+        file.write_text(json.dumps(receipt))
+    planned = checkout.planned("fits")
+    assert planned == {"fits/token_zipf", "fits/table"}
+    assert "its receipt is" in planned.reason("fits/token_zipf")
+    assert planned.output.count(f"made with numpy 1.0.0 ({np.__version__} is installed).") == 1
+
+
+def test_a_receipt_needs_every_key(built, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    file = receipt_path("fits/token_zipf")
+    file.parent.mkdir(parents=True)
+    whole = json.loads((built.root / file).read_bytes())
+
+    def trusted(receipt):
+        file.write_text(json.dumps(receipt))
+        return read_receipt("fits/token_zipf") is not None
+
+    def spoilt(mapping, key):
+        return [{name: value for name, value in mapping.items() if name != key}, mapping | {key: None}]
+
+    assert trusted(whole)
+    for key in ("format_version", "recipe", "content"):
+        assert not any(map(trusted, spoilt(whole, key))), key
+    for key in whole["content"]:
+        assert not any(trusted(whole | {"content": content}) for content in spoilt(whole["content"], key)), key

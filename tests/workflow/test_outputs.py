@@ -1,7 +1,6 @@
 import csv
 import json
 import re
-import shutil
 
 import pytest
 from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -53,17 +52,20 @@ def test_the_trained_model_is_an_ordinary_folder_and_has_learnt(built):
     assert AutoModelForCausalLM.from_pretrained(folder)(ids, labels=ids).loss < 5.7  # guessing gives log 400 = 6.0
 
 
-def test_snakemakes_own_report(checkout):
+def test_snakemakes_own_report_takes_only_current_results(checkout):
+    done = checkout.snakemake("--report", "own.html", overlay={"token_zipf": {"fit": {"window": [2, 99]}}})
+    assert done.returncode != 0
+    assert re.search(r"is out of date: .*token_zipf.fit.window", done.stdout)
+    assert not (checkout.root / "own.html").exists()
     checkout.run("--report", "own.html")
     assert "token_zipf.png" in (checkout.root / "own.html").read_text(encoding="utf-8")
 
 
-def test_a_misspelt_key_stops_before_any_job(checkout):
-    shutil.rmtree(checkout.root / "results")
-    done = checkout.snakemake(overlay={"contexts": {"lenght": 4}})
+def test_a_misspelt_key_stops_before_any_job(empty):
+    done = empty.snakemake(overlay={"contexts": {"lenght": 4}})
     assert done.returncode != 0
     assert "contexts.lenght: unknown key; did you mean length?" in done.stdout
-    assert not (checkout.root / "results").exists()
+    assert not (empty.root / "results").exists()
 
 
 def test_a_missing_model_is_named_with_the_offline_config(checkout):

@@ -35,8 +35,41 @@ def test_a_users_array_corpus_and_model_join_the_figures_and_edits_rerun_their_u
     }.items():
         content = (checkout.root / file).read_bytes()
         (checkout.root / file).write_bytes(content + b"\n")
-        assert checkout.planned("fits", overlay=overlay) == jobs | {"fits/regimes", "fits/table"}
+        planned = checkout.planned("fits", overlay=overlay)
+        assert planned == jobs | {"fits/regimes", "fits/table"}
+        assert all(f"{file.split('/')[0]} has changed" in planned.reason(job) for job in planned)
         (checkout.root / file).write_bytes(content)
+
+
+def test_a_file_that_changes_between_planning_and_its_job_is_not_cached_as_the_old_one(empty):
+    planned, swapped = np.arange(1.0, 50) ** -1, np.arange(1.0, 50) ** -2
+    np.savetxt(empty.root / "values.csv", planned)
+    np.savetxt(empty.root / "other.csv", swapped)
+    path = "results/spectra/own_mine.npz"
+    overlay = {"figures": ["regimes"], "own": {"arrays": [{"name": "mine", "path": "values.csv"}]}}
+    hook = empty.before_job("spectra/own_mine", "os.replace('other.csv', 'values.csv')")
+    done = empty.snakemake(path, overlay=overlay)
+    assert done.returncode != 0
+    assert f"Still out of date: {path} (values.csv has changed)" in done.stdout
+    hook.unlink()
+    np.savetxt(empty.root / "values.csv", planned)
+    assert empty.run(path, overlay=overlay) == {"spectra/own_mine"}
+    assert_allclose(empty.numbers(path), planned)
+
+
+def test_a_users_activation_runs_and_an_edit_of_what_it_calls_reruns_it(empty):
+    (empty.root / "mine.py").write_text("def gain():\n    return 1\n\ndef cube(y):\n    return gain() * y**3\n")
+    path = "results/spectra/activations_d64_draw0.npz"
+    measure = {"names": ["y^3", "mine:cube"], "sampled": ["y^3"]}
+    overlay = {"figures": ["activations"], "activations": {"measure": measure}}
+    empty.run(path, overlay=overlay)
+    exact = empty.numbers(path, "y^3")
+    assert_allclose(empty.numbers(path, "mine:cube"), exact, rtol=1e-6)
+    empty.edit("mine.py", "return 1", "return 10")
+    ran = empty.run(path, overlay=overlay)
+    assert ran == {"spectra/activations_d64_draw0"}
+    assert "Out of date: the code of mine:gain has changed" in ran.output
+    assert_allclose(empty.numbers(path, "mine:cube"), 100 * exact, rtol=1e-6)
 
 
 def test_shards_merge_exactly_also_through_torch(checkout, built):

@@ -108,7 +108,7 @@ use rule spectrum as eigenvectors with:
     input:
         unpack(reads("text", "table", "model")),
     output:
-        "{results}/spectra/{name,rotations|leading_tokens}.npz",
+        "{results}/spectra/{name,rotations|leading_tokens|layer_overlaps}.npz",
 
 
 use rule spectrum as array_spectrum with:

@@ -78,7 +78,8 @@ def compare(old: Path, new: Path, tolerance: float) -> Comparison:
             comparison.problems.append(f"not rebuilt: results/{name}")
             continue
         pair = [
-            json.loads(each.read_bytes()) if name.name == "claims.json" else read_fields(each) for each in (file, new / name)
+            json.loads(each.read_bytes()) if name.name == "claims.json" else read_fields(each)
+            for each in (file, new / name)
         ]
         differences = list(_differences(pair[0], pair[1], ""))
         worst, _, where = max(differences, default=(0.0, 0, ""))
