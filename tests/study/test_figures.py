@@ -2,6 +2,8 @@
 
 import ast
 import functools
+import subprocess
+import sys
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -50,3 +52,11 @@ def test_a_figure_gets_the_shared_settings_and_its_own_entry(name, monkeypatch):
     assert jobs["report/claims"].arguments["figures"][name]["criteria"] == entry.get("claims", {})
     readers = ("eigenlaw.study.config", "eigenlaw.study.overlays", "eigenlaw.study.engine.folder", "yaml")
     assert [each for each in imported(Path(module.__file__)) if each.startswith(readers)] == []
+
+
+def test_planning_loads_no_numerical_part_of_scipy_and_no_model_library():
+    """Even a run with nothing to do plans. `import scipy` and `scipy.special.erf(...)` load it on first use."""
+    code = "import sys; from eigenlaw.study import config, plan; plan.plan(config.load_config({})); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "eigenlaw.study.figures.monomials" in loaded
+    assert not {"scipy.special", "scipy.linalg", "scipy.optimize", "torch", "matplotlib"} & set(loaded)

@@ -37,7 +37,8 @@ def test_a_setting_reruns_what_depends_on_it(checkout):
     assert checkout.planned() == set(), "a dry run must leave no trace"
     before = checkout.numbers("results/spectra/context_random_embedding_zipf_dependent_L8_m16_draw0.npz")
     overlay = {"zipf": {"persistence": 0.5}}
-    assert checkout.run(overlay=overlay) == figure_jobs("context_blocks") | SUMMARIES | {
+    assert checkout.run(overlay=overlay) == SUMMARIES - {"fits/table"} | {
+        "figures/context_blocks",  # it has no fits
         "data/zipf_dependent",
         "representations/random_embedding_zipf_dependent",
         "spectra/context_random_embedding_zipf_dependent_L8_m16_draw0",

@@ -29,7 +29,7 @@ def test_a_dry_run_shows_settings_and_leaves_an_empty_folder_empty(empty):
     before = files()
     planned = empty.planned()
     assert re.search(r"^Settings: .*width=64, depth=2", planned.about("representations/mlp_gaussian"), re.MULTILINE)
-    written = {path for path in files() - before if not path.startswith(".snakemake/log/")}
+    written = {path for path in files() - before if not path.startswith((".snakemake/log/", ".snakemake/iocache/"))}
     assert written <= {".snakemake/eigenlaw/code.json", ".snakemake/eigenlaw/checksums.json"}  # they only save time
     assert not (empty.root / "results").exists()
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import entr
+import scipy
 
 from eigenlaw.base.errors import InputError
 from eigenlaw.fits.inversion import invert
@@ -56,7 +56,7 @@ def effective_dimensions(spectrum: Spectrum, *, thresholds: Sequence[float] = (0
     shares = spectrum.eigenvalues / spectrum.eigenvalues.sum()
     ratio = float(1 / (shares @ shares))
     counts = {float(threshold): int(np.sum(shares >= threshold * shares.max())) for threshold in thresholds}
-    return Dimensions(ratio, _corrected(spectrum, ratio), float(np.exp(entr(shares).sum())), counts)
+    return Dimensions(ratio, _corrected(spectrum, ratio), float(np.exp(scipy.special.entr(shares).sum())), counts)
 
 
 def _corrected(spectrum: Spectrum, ratio: float) -> float | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+import scipy
 
 from eigenlaw.base.arrays import Array, whole_number
 from eigenlaw.base.errors import InputError
@@ -73,7 +73,9 @@ def recover_exponent(
         best = nearby
     nodes = list(range(max(0, best - 1), min(len(_ALPHAS), best + 2)))
     alphas = np.linspace(_ALPHAS[nodes[0]], _ALPHAS[nodes[-1]], 801)
-    errors = np.sqrt(np.mean(CubicSpline(_ALPHAS[nodes], [residuals[node] for node in nodes])(alphas) ** 2, axis=1))
+    errors = np.sqrt(
+        np.mean(scipy.interpolate.CubicSpline(_ALPHAS[nodes], [residuals[node] for node in nodes])(alphas) ** 2, axis=1)
+    )
     alpha, warnings = float(alphas[np.argmin(errors)]), list(as_notes(spectrum.notes))
     if not _ALPHAS[0] < alpha < _ALPHAS[-1]:
         warnings.append(Note("alpha_at_bound", f"the fit ended on its bound, α = {alpha:g}"))

@@ -5,7 +5,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.bins import hat_basis
@@ -65,7 +65,7 @@ class Inversion:
         odds = 1 / self.shares - 1
         pseudo = -odds * (self.left_out @ gradient)
         correction = self.shares @ pseudo
-        jackknife = stdtrit(len(odds) - 1, 0.975) * np.sqrt(np.mean((pseudo - correction) ** 2 / odds))
+        jackknife = scipy.special.stdtrit(len(odds) - 1, 0.975) * np.sqrt(np.mean((pseudo - correction) ** 2 / odds))
         half = np.hypot(max(half, jackknife), correction)
         if abs(correction) < abs(value) / 2:  # a first-order correction that is larger means nothing
             value += float(correction)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.linalg import block_diag
+import scipy
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.fits.population import PopulationModel, RowModel
@@ -48,7 +48,9 @@ class Match:
         damping = 1e-3
         for _ in range(_STEPS):
             self.laws = laws
-            self.whitener = block_diag(*(whitener(_mean(SampleLaw.covariance, each) / len(each)) for each in laws))
+            self.whitener = scipy.linalg.block_diag(
+                *(whitener(_mean(SampleLaw.covariance, each) / len(each)) for each in laws)
+            )
             self.jacobian = self.whitener @ np.vstack([_mean(self._jacobian, each) for each in laws])
             prior, centre = self._prior()
             information = self.jacobian.T @ self.jacobian + prior.T @ prior + 1e-4 * np.eye(len(self.x))
@@ -91,7 +93,9 @@ class Match:
         if isinstance(self.rows, Atoms):
             return prior, np.zeros(len(prior))
         weights = np.eye(len(self.rows.start)) / self.rows.spread
-        return block_diag(prior, weights), np.concatenate([np.zeros(len(prior)), weights @ self.rows.start])
+        return scipy.linalg.block_diag(prior, weights), np.concatenate(
+            [np.zeros(len(prior)), weights @ self.rows.start]
+        )
 
     def _cost(self, x: Array, residual: Array, prior: Array, centre: Array) -> float:
         return float(np.sum((self.whitener @ residual) ** 2) + np.sum((centre - prior @ x) ** 2))

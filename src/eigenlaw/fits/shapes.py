@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammaln
+import scipy
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.bins import Bins
@@ -65,7 +65,9 @@ class Evidence:
         """The mean of max(log j − log k, 0) in each bin, for each k of `ranks`; (bins, len(ranks))."""
         ends = (self.starts + self.counts)[:, None]
         starts = np.clip(ranks, self.starts[:, None], ends)
-        return (gammaln(ends) - gammaln(starts) - (ends - starts) * np.log(ranks)) / self.counts[:, None]
+        return (
+            scipy.special.gammaln(ends) - scipy.special.gammaln(starts) - (ends - starts) * np.log(ranks)
+        ) / self.counts[:, None]
 
     def binned(self, values: Array) -> Array:
         """The mean in each bin of `values` at ranks `first` to `last`."""

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 
 import numpy as np
+import scipy
 from numpy.polynomial import Polynomial
-from scipy.special import erf, ndtr
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
@@ -18,8 +18,8 @@ NAMED: dict[str, Function] = {
     "relu": lambda y: np.maximum(y, 0),
     "tanh": np.tanh,
     "step": lambda y: (y > 0).astype(y.dtype),
-    "erf": erf,
-    "gelu": lambda y: y * ndtr(y),
+    "erf": lambda y: scipy.special.erf(y),
+    "gelu": lambda y: y * scipy.special.ndtr(y),
     "bump": lambda y: y * y * np.exp(-y * y),
 }
 MLP_NAMES = ("linear", "relu", "tanh", "erf", "gelu")

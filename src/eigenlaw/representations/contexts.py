@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy
 
 from eigenlaw.base.arrays import Array, as_array, finite_array, whole_number
 from eigenlaw.base.errors import InputError
@@ -129,6 +129,6 @@ def _first_blocks(tokens: Array, starts: Array, table: Array, length: int) -> tu
         keys = np.sort(first + tokens[lag:][starts])  # most pairs in a text are repeats, which a sort brings together
         edges = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))
         keys, repeats = keys[edges[:-1]], np.diff(edges).astype(np.float64)
-        pairs = csr_array((repeats, keys % wide(size), np.searchsorted(keys, rows)), shape=(size, size))
+        pairs = scipy.sparse.csr_array((repeats, keys % wide(size), np.searchsorted(keys, rows)), shape=(size, size))
         blocks.append(table.T @ (pairs @ table))
     return np.hstack(blocks), counts @ table

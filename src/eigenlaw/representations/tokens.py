@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from scipy.linalg.lapack import dlasd4
+import scipy
 
 from eigenlaw.base.arrays import Array, finite_array
 from eigenlaw.base.errors import InputError
@@ -89,7 +89,7 @@ def _secular_roots(u: Array, mass: Array) -> Array:
     direction = np.sqrt(update / size)
     roots = np.empty(len(update))
     for i in range(len(roots)):
-        _, root, _, failed = dlasd4(i, poles, direction, size)
+        _, root, _, failed = scipy.linalg.lapack.dlasd4(i, poles, direction, size)
         # LAPACK expects negligible weights to be deflated, and may give up on them; bisection cannot.
         roots[i] = root**2 if not failed and np.isfinite(root) else _bisect(u, mass, u[i], u[i + 1])
     return np.clip(roots, u[:-1], u[1:])

@@ -5,6 +5,7 @@ Most of it is not Snakemake's public interface, which is why pyproject.toml pins
 """
 
 import os
+import sys
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,6 +45,12 @@ class Host:
     def targets(self) -> set[str]:
         settings = self.workflow.dag_settings
         return {self._own_name(target) for target in settings.targets} if settings else set()
+
+    def asks_only_for(self, target: str) -> bool:
+        """While it reads the Snakefile, Snakemake has not yet told the workflow its targets."""
+        from snakemake.cli import get_argument_parser
+
+        return target in sys.argv and get_argument_parser().parse_known_args()[0].targets == [target]
 
     @property
     def forced(self) -> set[str]:

@@ -64,7 +64,8 @@ class Recipes:
 
     def save(self) -> None:
         if len(self._hashes) > self._saved and self._digests.of(PACKAGE) == self.package:
-            write_text(self._memo, json.dumps({self.package: self._hashes}))
+            with suppress(OSError):  # it only saves time
+                write_text(self._memo, json.dumps({self.package: self._hashes}))
 
     def _make(self, job: Job) -> Recipe:
         functions = [_address(leaf) for leaf in leaves([job.function, job.arguments]) if callable(leaf)]

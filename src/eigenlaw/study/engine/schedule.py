@@ -32,7 +32,7 @@ _PRESENTED = ("fits", "figures", "report", "sweep")
 class Schedule:
     def __init__(self, host: Host, overlay: Mapping[str, Any]) -> None:
         self._host = host
-        if not overlay and (host.targets == {"archive"} or not host.decides):
+        if not overlay and (host.asks_only_for("archive") or not host.decides):
             overlay = folder.saved_settings(overlaid=True)
             if overlay and host.decides:
                 logger.warning(f"The archive is of the study that is here, with the settings in {folder.SETTINGS}.")
@@ -43,6 +43,7 @@ class Schedule:
         self._digests = Digests(marker.STATE / "checksums.json")
         self._recipes = Recipes(self._digests, marker.STATE / "code.json")
         self._chains = requests.chains(self._jobs)
+        self._orders, self._rules = marker.STATE / "orders" / fingerprint(self._config.written)[:16], cache(host.graph)
         self._begin, self._survey_now = cache(self._record_the_run), cache(lambda: self._survey({}))
 
     # What the rules name.
@@ -97,15 +98,17 @@ class Schedule:
         return "\n".join(filter(None, lines))
 
     def command(self, wildcards: Any, output: Any) -> str:
-        """Snakemake asks for it just before the job starts, so this is when the job's order is written."""
+        """Snakemake asks for every job's before the first one starts, so this is when the job's order is written."""
         job = self._by_output[output[0]]
-        order = marker.STATE / "orders" / fingerprint(self._config.written)[:16] / f"{job.key}.json"
+        order = self._orders / f"{job.key}.json"
         if self._host.runs:
             self._begin()
             recipe = self._recipes.of(job)
             code = self._recipes.code(recipe["functions"], recipe["own_functions"])
             content = {"recipe": recipe, "code": code, "package": self._recipes.package, "device": self._device(job)}
-            write_text(order, json.dumps(content | {"rule": self._host.graph().get(output[0], "")}))
+            text = json.dumps(content | {"rule": self._rules().get(output[0], "")})
+            if not order.exists() or order.read_bytes() != text.encode():
+                write_text(order, text)
         python = "python" if self._host.uses_conda else sys.executable
         # A checkout runs its own source, whichever eigenlaw is installed.
         source = f"PYTHONPATH={shlex.quote(str(PACKAGE.parent))}${{PYTHONPATH:+:$PYTHONPATH}} "

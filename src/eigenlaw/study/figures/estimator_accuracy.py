@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Annotated, TypedDict
 
 import numpy as np
-from scipy.special import betaincinv, stdtrit
+import scipy
 
 from eigenlaw.base.progress import progress
 from eigenlaw.data.gaussian import power_law
@@ -115,19 +115,21 @@ def _textbook(spectrum: Spectrum, window: tuple[int, int], method: str) -> tuple
 
     line, dof = squares(y, x), len(x) - 2
     broken = min(squares(y, x, np.maximum(x - knot, 0)) for knot in np.linspace(x[2], x[-3], 20))
-    significant = (line - broken) * (dof - 1) > broken * stdtrit(dof - 1, 1 - 0.025 / 20) ** 2
-    return float(stdtrit(dof, 0.975) * np.sqrt(line / dof / squares(x))), bool(significant)
+    significant = (line - broken) * (dof - 1) > broken * scipy.special.stdtrit(dof - 1, 1 - 0.025 / 20) ** 2
+    return float(scipy.special.stdtrit(dof, 0.975) * np.sqrt(line / dof / squares(x))), bool(significant)
 
 
 def _mean(errors: Array) -> Estimate:
-    half = stdtrit(errors.size - 1, 0.975) * errors.std(ddof=1) / np.sqrt(errors.size)
+    half = scipy.special.stdtrit(errors.size - 1, 0.975) * errors.std(ddof=1) / np.sqrt(errors.size)
     return Estimate(errors.mean(), errors.mean() - half, errors.mean() + half)
 
 
 def _rate(events: Array) -> Estimate:
     """With Jeffreys' interval."""
     rate, shape = float(events.mean()), (events.sum() + 0.5, events.size - events.sum() + 0.5)
-    return Estimate(rate, min(rate, betaincinv(*shape, 0.025)), max(rate, betaincinv(*shape, 0.975)))
+    return Estimate(
+        rate, min(rate, scipy.special.betaincinv(*shape, 0.025)), max(rate, scipy.special.betaincinv(*shape, 0.975))
+    )
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TypedDict
 
 import numpy as np
-from scipy.special import erfc, gamma
+import scipy
 
 from eigenlaw.plots.style import BLUE, GREY, INK, ORANGE
 from eigenlaw.study.kit import (
@@ -76,7 +76,7 @@ def sample(samples: int, heads: list[int], width: int, draws: int, rng: np.rando
 
 
 def _gaussian_norms() -> Array:
-    return (2 ** (ORDERS / 2) * gamma((ORDERS + 1) / 2) / np.sqrt(np.pi)) ** (1 / ORDERS)
+    return (2 ** (ORDERS / 2) * scipy.special.gamma((ORDERS + 1) / 2) / np.sqrt(np.pi)) ** (1 / ORDERS)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -87,7 +87,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     for (name, tail), shade in zip(found["tails"].items(), (BLUE, ORANGE), strict=True):
         tails.line(name, LEVELS[tail > 0], tail[tail > 0], shade)
         norms.line(name, ORDERS, found["norms"][name] / found["norms"][name][0], shade, "o")
-    tails.line("Gaussian", LEVELS[LEVELS <= 5], erfc(LEVELS[LEVELS <= 5] / np.sqrt(2)), GREY)
+    tails.line("Gaussian", LEVELS[LEVELS <= 5], scipy.special.erfc(LEVELS[LEVELS <= 5] / np.sqrt(2)), GREY)
     norms.line("w₁w₂, exact", ORDERS, _gaussian_norms() ** 2, BLUE)
     norms.line("Gaussian", ORDERS, _gaussian_norms(), GREY)
     norms.line("the bound q − 1", ORDERS, ORDERS - 1, INK, "--")
