@@ -23,12 +23,18 @@ def rng():
 
 @pytest.fixture(scope="session")
 def built(tmp_path_factory, worker_id):
-    """A copy of the project in which the tiny study has run. All test processes share it, and only read it."""
+    """A copy of the project in which the tiny study has run. All test processes share it, and only read it.
+
+    While working on a few figures, `EIGENLAW_FIGURES="monomials activations" pytest -k ...` builds only those.
+    """
     base = tmp_path_factory.getbasetemp()
     folder = (base if worker_id == "master" else base.parent) / "built"
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
-            Checkout.of_project(folder).run("archive")
+            project = Checkout.of_project(folder)
+            if figures := os.environ.get("EIGENLAW_FIGURES", "").split():
+                project.edit("tiny.yaml", "corpus:", f"figures: {figures}\ncorpus:")
+            project.run("archive")
     assert (folder / "results/archive.tar.gz").exists(), "the tiny study failed"
     return Checkout(folder)
 

@@ -1,6 +1,9 @@
 import contextlib
 import json
+import os
 from fnmatch import fnmatch
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +12,10 @@ from eigenlaw.study.claims import at_most, within
 from eigenlaw.study.engine.call import resolve
 from eigenlaw.study.engine.receipts import read_receipt
 from eigenlaw.study.fit_table import FitTable
-from study.plants import PLANTS
+
+SELECTED = os.environ.get("EIGENLAW_FIGURES", "").split() or figure_ids()
+GROUPS = [import_module(f"study.plants.{file.stem}") for file in sorted(Path(__file__).parent.glob("plants/*.py"))]
+PLANTS = {pattern: plants for group in GROUPS for pattern, plants in getattr(group, "PLANTS", {}).items()}
 
 
 def verdicts(built, figure, plant):
@@ -23,6 +29,8 @@ def verdicts(built, figure, plant):
 
 @pytest.mark.parametrize("pattern", PLANTS)
 def test_a_planted_truth_holds_and_a_planted_violation_differs(built, pattern):
+    if pattern.split(".")[0] not in SELECTED:
+        pytest.skip("not among EIGENLAW_FIGURES")
     for plant, expected in zip(PLANTS[pattern], ("holds", "differs"), strict=True):
         found = verdicts(built, pattern.split(".")[0], plant)
         assert {verdict for id, verdict in found.items() if fnmatch(id, pattern)} == {expected}
@@ -30,10 +38,10 @@ def test_a_planted_truth_holds_and_a_planted_violation_differs(built, pattern):
 
 def test_every_figure_has_claims_and_every_claim_a_plant(built):
     claims = json.loads((built.root / "results/claims.json").read_text(encoding="utf-8"))
-    assert {claim["figure"] for claim in claims} == set(figure_ids())
+    assert {claim["figure"] for claim in claims} == set(SELECTED)
     assert len({claim["id"] for claim in claims}) == len(claims)
     assert [claim["id"] for claim in claims if not any(fnmatch(claim["id"], pattern) for pattern in PLANTS)] == []
-    assert all(set(claim) >= {"statement", "expected", "measured", "criterion", "verdict"} for claim in claims)
+    assert all(set(claim) >= {"statement", "expected", "measured", "criterion", "verdict", "kind"} for claim in claims)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from eigenlaw.base.errors import InputError
 from eigenlaw.cli.outputs import as_json, require_folder, staged, write_tables
 from eigenlaw.cli.summary import Summary
 from eigenlaw.fits.slopes import local_slopes
+from eigenlaw.plots.labels import literal
 from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.single import draw_fit
 from eigenlaw.plots.style import BLUE, INK, RED, theme
@@ -51,7 +52,7 @@ def run(options: Namespace) -> None:
 
 def _draw(title: str, summary: Summary, paths: list[Path]) -> None:
     with theme():
-        sheet, spectrum = Sheet(title), summary.spectrum
+        sheet, spectrum = Sheet(literal(title)), summary.spectrum
         sheet.layout(2)
         draw_fit(sheet.panel("Spectrum"), spectrum, summary.fit)
         panel = sheet.panel("Local slope", y="α over the octave around j", log="x")

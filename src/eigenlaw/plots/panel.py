@@ -2,29 +2,42 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from eigenlaw.base.arrays import Array, log_spaced
-from eigenlaw.plots.style import GREY, INK, literal
+from eigenlaw.fits.window import log_points
+from eigenlaw.plots.labels import literal, unescaped
+from eigenlaw.plots.style import GREY, INK
 from eigenlaw.spectra.spectrum import Spectrum
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+RANK, EIGENVALUE = "rank $j$", r"eigenvalue $\lambda_j$"
+OVER_TRACE, OVER_TOP = r"$\lambda_j$ / trace", r"$\lambda_j\,/\,\lambda_1$"
+Scale = Literal["trace", "top"] | None
 _POINTS = 300  # per curve: every rank of the head, then log-spaced
 
 
 class Panel:
     def __init__(self, ax: "Axes", title: str, x: str, y: str, log: str) -> None:
-        """`log` names the logarithmic axes: "xy", "x", "y" or ""."""
+        """`log` names the logarithmic axes: "xy", "x", "y" or "". All text is as in `plots.labels`."""
         self.ax, self.title = ax, title
         self.rows: list[dict[str, Any]] = []
-        ax.set(title=literal(title), xlabel=literal(x), ylabel=literal(y))
+        self.note, self.corner, self.legend_columns = "", "", 1
+        ax.set(title=title, xlabel=x, ylabel=y)
         ax.set(xscale="log" if "x" in log else "linear", yscale="log" if "y" in log else "linear")
         for name in log:
             getattr(ax, f"{name}axis").set_minor_formatter(partial(_minor_label, getattr(ax, f"get_{name}lim")))
+
+    def legend(self, note: str = "", corner: str = "", columns: int = 1) -> None:
+        """`note` heads the legend, to say what bands are. On a slide, `corner` is matplotlib's `loc` or "outside"."""
+        self.note, self.corner, self.legend_columns = note, corner, columns
+
+    def labels(self) -> list[str]:
+        return list(self.ax.get_legend_handles_labels()[1])
 
     def line(
         self,
@@ -36,20 +49,25 @@ class Panel:
         *,
         band: tuple[Any, Any] | None = None,
         legend: bool = True,
+        weight: float = 1,
     ) -> None:
-        """One series. `style` is a matplotlib format such as "--" or "o-"; `band` is (low, high)."""
-        self.ax.plot(x, y, style, color=colour, label=literal(label) if legend else None, markersize=5)
+        """One series. `style` is a matplotlib format such as "--" or "o-"; `band` is (low, high).
+
+        `weight` scales the line and its markers, so that a thin curve can lie on a thick one.
+        """
+        (drawn,) = self.ax.plot(x, y, style, color=colour, label=label if legend else None)
+        drawn.set(linewidth=drawn.get_linewidth() * weight, markersize=drawn.get_markersize() * weight)
         columns = {"x": x, "y": y}
         if band is not None:
             self.ax.fill_between(x, *band, color=colour, alpha=0.2, linewidth=0)
             columns |= {"low": band[0], "high": band[1]}
         self._record(label, columns)
 
-    def draws(self, label: str, x: Any, values: Any, colour: str, style: str = "-", *, legend: bool = True) -> None:
+    def draws(self, label: str, x: Any, values: Any, colour: str, style: str = "-", **options: Any) -> None:
         """The median of `values` (draws, len(x)), and the band from the lowest draw to the highest."""
         values = np.asarray(values, dtype=np.float64)
         band = (values.min(axis=0), values.max(axis=0)) if len(values) > 1 else None
-        self.line(label, x, np.median(values, axis=0), colour, style, band=band, legend=legend)
+        self.line(label, x, np.median(values, axis=0), colour, style, band=band, **options)
 
     def spectrum(
         self,
@@ -58,36 +76,60 @@ class Panel:
         colour: str,
         style: str = "-",
         *,
-        normalise: bool = False,
-        legend: bool = True,
+        over: Scale = None,
+        last: int | None = None,
+        **options: Any,
     ) -> None:
-        """λ_j against j for one spectrum or several draws, divided by the trace if `normalise`."""
-        draws = [spectra] if isinstance(spectra, Spectrum) else spectra
-        ranks = log_spaced(1, min(draw.rank for draw in draws), _POINTS)
-        values = [draw.eigenvalues[ranks - 1] / (draw.eigenvalues.sum() if normalise else 1) for draw in draws]
-        self.draws(label, ranks, values, colour, style, legend=legend)
+        """λ_j against j up to rank `last`, for one spectrum or several draws, divided by the trace or the top one."""
+        draws = _scaled(spectra, over)
+        ranks = log_spaced(1, min(last or len(draws[0]), *map(len, draws)), _POINTS)
+        self.draws(label, ranks, [values[ranks - 1] for values in draws], colour, style, **options)
+
+    def law(
+        self,
+        label: str,
+        spectra: Spectrum | Sequence[Spectrum],
+        ranks: tuple[int, int],
+        alpha: float,
+        colour: str = INK,
+        *,
+        over: Scale = None,
+        lift: float = 1,
+        **options: Any,
+    ) -> None:
+        """A dashed line of slope −`alpha` over `ranks`, through the spectrum or a factor `lift` above it."""
+        points = [log_points(values, ranks) for values in _scaled(spectra, over)]
+        height = np.median([y.mean() + alpha * x.mean() for x, y in points])
+        self.line(label, ranks, lift * np.exp(height - alpha * np.log(ranks)), colour, "--", **options)
+
+    def text(self, words: str, x: float, y: float, colour: str = INK, **options: Any) -> None:
+        """A label beside a curve, at a point of the data."""
+        self.ax.text(x, y, words, color=colour, **options)
 
     def points(self, label: str, x: Any, y: Any, colour: str, *, band: tuple[Any, Any], marker: str = "o") -> None:
         """Separate values with error bars from `band` = (low, high)."""
         self.ax.vlines(x, *band, color=colour)
-        self.ax.plot(x, y, marker, color=colour, label=literal(label))
+        self.ax.plot(x, y, marker, color=colour, label=label)
         self._record(label, {"x": x, "y": y, "low": band[0], "high": band[1]})
 
-    def window(self, ranks: Sequence[int], name: str = "fit window") -> None:
-        self.ax.axvspan(ranks[0], ranks[1], color=GREY, alpha=0.15, lw=0, label=f"{name}, ranks {ranks[0]}–{ranks[1]}")
+    def window(self, ranks: Sequence[int], name: str = "fit window", *, legend: bool = True) -> None:
+        label = f"{name}, ranks {ranks[0]}–{ranks[1]}" if legend else None
+        self.ax.axvspan(ranks[0], ranks[1], color=GREY, alpha=0.15, lw=0, label=label)
         self._record(name, {"x": ranks})
 
-    def level(self, label: str, y: float, colour: str = INK, style: str = ":") -> None:
-        self.ax.axhline(y, color=colour, linestyle=style, linewidth=1.3, label=literal(label))
+    def level(self, label: str, y: float, colour: str = INK, style: str = ":", *, legend: bool = True) -> None:
+        drawn = self.ax.axhline(y, color=colour, linestyle=style, label=label if legend else None)
+        drawn.set_linewidth(0.7 * drawn.get_linewidth())
         self._record(label, {"y": [y]})
 
-    def mark(self, label: str, x: float, colour: str = INK, style: str = ":") -> None:
-        self.ax.axvline(x, color=colour, linestyle=style, linewidth=1.3, label=literal(label))
+    def mark(self, label: str, x: float, colour: str = INK, style: str = ":", *, legend: bool = True) -> None:
+        drawn = self.ax.axvline(x, color=colour, linestyle=style, label=label if legend else None)
+        drawn.set_linewidth(0.7 * drawn.get_linewidth())
         self._record(label, {"x": [x]})
 
     def remark(self, text: str) -> None:
         """A line in the legend with no curve."""
-        self.ax.plot([], [], " ", label=literal(text))
+        self.ax.plot([], [], " ", label=text)
 
     def heatmap(
         self, label: str, matrix: Array, limits: tuple[float, float], *, log: bool = True, first: int = 1
@@ -101,7 +143,7 @@ class Panel:
         image = self.ax.imshow(np.clip(matrix, *limits), norm=norm, cmap="viridis", extent=extent, aspect="auto")
         self.ax.grid(False)
         self.whole_ticks("xy")
-        self.ax.figure.colorbar(image, ax=self.ax, label=literal(label))
+        self.ax.figure.colorbar(image, ax=self.ax, label=label)
         y, x = np.indices(matrix.shape) + first
         self._record(label, {"x": x.ravel(), "y": y.ravel(), "value": matrix.ravel()})
 
@@ -110,7 +152,7 @@ class Panel:
         for (row, column), share in np.ndenumerate(shares):
             text = literal(f"{words[row][column]} {abs(share):.0%}")
             self.ax.text(
-                column + 0.55, row + 1, text, color=colours[int(share < 0)], fontsize=9, va="center", clip_on=True
+                column + 0.55, row + 1, text, color=colours[int(share < 0)], size="x-small", va="center", clip_on=True
             )
             self._record(words[row][column], {"x": [column + 1], "y": [row + 1], "value": [share]})
         self.ax.set(
@@ -123,7 +165,7 @@ class Panel:
 
     def ticks(self, positions: Any, labels: Sequence[str] | None = None, rotation: float = 0) -> None:
         """Exactly these ticks on the x axis."""
-        texts = [literal(label) for label in labels or [f"{position:g}" for position in positions]]
+        texts = labels or [f"{position:g}" for position in positions]
         self.ax.set_xticks(positions, texts, rotation=rotation, ha="right" if rotation else "center")
         self.ax.set_xticks([], minor=True)
 
@@ -134,8 +176,16 @@ class Panel:
             getattr(self.ax, f"{name}axis").set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 4, 5, 10]))
 
     def _record(self, series: str, columns: dict[str, Any]) -> None:
+        names = {"panel": unescaped(self.title), "series": unescaped(series)}
         for values in zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True):
-            self.rows.append({"panel": self.title, "series": series, **dict(zip(columns, values, strict=True))})
+            self.rows.append(names | dict(zip(columns, values, strict=True)))
+
+
+def _scaled(spectra: Spectrum | Sequence[Spectrum], over: Scale) -> list[Array]:
+    """Each draw's eigenvalues, without its null directions."""
+    draws = [spectra] if isinstance(spectra, Spectrum) else spectra
+    units = [{"trace": each.eigenvalues.sum(), "top": each.eigenvalues[0], None: 1}[over] for each in draws]
+    return [each.eigenvalues[: each.rank] / unit for each, unit in zip(draws, units, strict=True)]
 
 
 def _minor_label(limits: Any, value: float, position: Any) -> str:

@@ -3,11 +3,15 @@
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
-# seaborn's "colorblind" palette.
-BLUE, ORANGE, GREEN, RED, PURPLE = "#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc"
-BROWN, PINK, GREY, SKY, INK = "#ca9161", "#fbafe4", "#949494", "#56b4e9", "#222222"
+Size = Literal["slide", "column", "details"]
+_SIZES = {"slide": (18, 16, 2.6), "column": (8, 7, 1.1), "details": (12, 10, 1.8)}  # points of text, legend and line
+
+# After seaborn's "colorblind" palette, with its pale colours darkened to stand on white.
+BLUE, ORANGE, GREEN, RED, PURPLE = "#0173b2", "#d98700", "#02916a", "#c8321e", "#8856b8"
+BROWN, PINK, GREY, SKY, INK = "#85552e", "#d6449a", "#7f7f7f", "#1ba3c6", "#222222"
+PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, BROWN, SKY, PINK)
 
 # Things that never share a panel may share a colour.
 _COLOURS = {
@@ -52,7 +56,7 @@ def ramp(count: int) -> list[str]:
     """Colours for ordered things, such as layers or widths, from light to dark."""
     from matplotlib import colormaps, colors
 
-    return [colors.to_hex(colormaps["viridis_r"](0.15 + 0.82 * k / max(1, count - 1))) for k in range(count)]
+    return [colors.to_hex(colormaps["viridis_r"](0.28 + 0.69 * k / max(1, count - 1))) for k in range(count)]
 
 
 def seaborn_settings() -> dict[str, Any]:
@@ -62,28 +66,33 @@ def seaborn_settings() -> dict[str, Any]:
 
 
 @contextmanager
-def theme(base: dict[str, Any] | None = None) -> Iterator[None]:
+def theme(base: dict[str, Any] | None = None, size: Size = "details") -> Iterator[None]:
     """`base` is `seaborn_settings()`. The study stores it once, since importing seaborn takes as long as a figure."""
     import matplotlib
 
+    text, legend, line = _SIZES[size]
     settings: Any = {
         **(base or seaborn_settings()),
         "image.cmap": "viridis",  # seaborn's own exists only once it is imported
         "font.sans-serif": ["DejaVu Sans"],
+        **dict.fromkeys(("font.size", "axes.labelsize", "axes.titlesize"), text),
+        **dict.fromkeys(("legend.fontsize", "legend.title_fontsize", "xtick.labelsize", "ytick.labelsize"), legend),
+        **dict.fromkeys(("axes.linewidth", "xtick.major.width", "ytick.major.width", "grid.linewidth"), line / 2),
+        **dict.fromkeys(("xtick.minor.width", "ytick.minor.width"), line / 3),
+        **dict.fromkeys(("xtick.major.size", "ytick.major.size"), text / 2.5),
+        **dict.fromkeys(("xtick.minor.size", "ytick.minor.size"), text / 5),
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.grid": True,
         "grid.color": "#ececec",
         "legend.frameon": False,
-        "legend.fontsize": 10,
-        "lines.linewidth": 1.8,
+        "legend.labelspacing": 0.35,
+        "legend.handlelength": 1.6,
+        "legend.handletextpad": 0.5,
+        "lines.linewidth": line,
+        "lines.markersize": 2.8 * line,
         "pdf.fonttype": 42,
+        "svg.hashsalt": "eigenlaw",  # the same figure gives the same file
     }
     with matplotlib.rc_context(settings):
         yield
-
-
-def literal(text: str) -> str:
-    """`text` as it is: matplotlib would read dollar signs as mathematics, and hide a label that starts with _."""
-    escaped = text.replace("$", r"\$")
-    return " " + escaped if escaped.startswith("_") else escaped

@@ -20,7 +20,8 @@ class About:
     """The words of a figure's section in the report. `slides` are the titles of the slides that it rebuilds.
 
     A step of the proof has an `argument`, and a `status` that separates what is proved from what is measured. An
-    experiment has a `question` and its `limits`.
+    experiment has a `question` and its `limits`. All may hold mathematics between dollar signs; `formula` is the one
+    line of it that stands above the figure.
     """
 
     title: str
@@ -30,14 +31,15 @@ class About:
     status: str = ""
     question: str = ""
     limits: str = ""
+    formula: str = ""
 
 
 @dataclass(frozen=True)
 class Answer:
-    """What a figure that goes beyond the lecture found: a `headline` for the table of findings, and in full."""
+    """What a figure found, computed from its results: one sentence to stand under it, and the rest."""
 
     headline: str
-    text: str
+    text: str = ""
 
 
 def figure_ids() -> list[str]:
@@ -62,4 +64,17 @@ def entry_schema(name: str) -> Schema:
     measure = {key: each for key, each in settings_of(module.needs).items() if key not in fit}
     sections = {"measure": measure, "fit": fit, "claims": settings_of(module.claims)}
     schemas = {section: {key: schema_of(each) for key, each in keys.items()} for section, keys in sections.items()}
-    return mapping({section: mapping(keys) for section, keys in schemas.items() if keys})
+    entry = mapping({section: mapping(keys) for section, keys in schemas.items() if keys})
+    for section, key in (each.split(".") for each in retired(name)):
+        entry["properties"].setdefault(section, mapping({}))["properties"][key] = {}
+    return entry
+
+
+def retired(name: str) -> tuple[str, ...]:
+    """Keys such as "claims.factor" that a release had and the figure no longer reads. A config may still hold them."""
+    return getattr(figure_module(name), "RETIRED", ())
+
+
+def settings_for(function: Callable[..., Any] | None, *sections: dict[str, Any]) -> dict[str, Any]:
+    """Those of the config's values that `function` takes."""
+    return {key: value for section in sections for key, value in section.items() if key in settings_of(function)}

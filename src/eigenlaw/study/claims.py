@@ -5,11 +5,16 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 Verdict = Literal["holds", "differs", "inconclusive"]
+Kind = Literal["statement", "number", "hypothesis"]
 
 
 @dataclass(frozen=True)
 class Claim:
-    """`id` is unique within its figure."""
+    """`id` is unique within its figure.
+
+    A `statement` is something that the lecture says, a `number` is one that it measured on other data, and a
+    `hypothesis` is ours. Only the first two can differ from the lecture.
+    """
 
     id: str
     statement: str
@@ -17,35 +22,42 @@ class Claim:
     measured: float | None
     criterion: str
     verdict: Verdict
+    kind: Kind
 
     def unless(self, doubtful: bool, reason: str) -> "Claim":
         """Inconclusive if the measurement cannot speak to the statement."""
         return replace(self, verdict="inconclusive", criterion=f"{self.criterion}; {reason}") if doubtful else self
 
 
-def within(id: str, statement: str, measured: Any, expected: float, tolerance: float) -> Claim:
+def within(
+    id: str, statement: str, measured: Any, expected: float, tolerance: float, kind: Kind = "hypothesis"
+) -> Claim:
     allowed = (expected - tolerance, expected + tolerance)
-    return _judge(id, statement, measured, expected, allowed, f"within {tolerance:.3g} of {expected:.6g}")
+    return _judge(id, kind, statement, measured, expected, allowed, f"within {tolerance:.3g} of {expected:.6g}")
 
 
-def within_factor(id: str, statement: str, measured: Any, expected: float, factor: float) -> Claim:
+def within_factor(
+    id: str, statement: str, measured: Any, expected: float, factor: float, kind: Kind = "hypothesis"
+) -> Claim:
     allowed = (expected / factor, expected * factor)
-    return _judge(id, statement, measured, expected, allowed, f"within a factor {factor:.3g} of {expected:.6g}")
+    return _judge(id, kind, statement, measured, expected, allowed, f"within a factor {factor:.3g} of {expected:.6g}")
 
 
-def at_most(id: str, statement: str, measured: Any, bound: float) -> Claim:
-    return _judge(id, statement, measured, bound, (-math.inf, bound), f"at most {bound:.3g}")
+def at_most(id: str, statement: str, measured: Any, bound: float, kind: Kind = "hypothesis") -> Claim:
+    return _judge(id, kind, statement, measured, bound, (-math.inf, bound), f"at most {bound:.3g}")
 
 
-def at_least(id: str, statement: str, measured: Any, bound: float) -> Claim:
-    return _judge(id, statement, measured, bound, (bound, math.inf), f"at least {bound:.3g}")
+def at_least(id: str, statement: str, measured: Any, bound: float, kind: Kind = "hypothesis") -> Claim:
+    return _judge(id, kind, statement, measured, bound, (bound, math.inf), f"at least {bound:.3g}")
 
 
-def _judge(id: str, statement: str, measured: Any, expected: float, allowed: tuple[float, float], text: str) -> Claim:
+def _judge(
+    id: str, kind: Kind, statement: str, measured: Any, expected: float, allowed: tuple[float, float], text: str
+) -> Claim:
     """`measured` is a number, None, or (value, low, high). A range across the criterion's edge decides nothing."""
     value, low, high = measured if isinstance(measured, tuple) else (measured,) * 3
     if value is None or not math.isfinite(value):
-        return Claim(id, statement, float(expected), None, f"{text}; it could not be measured", "inconclusive")
+        return Claim(id, statement, float(expected), None, f"{text}; it could not be measured", "inconclusive", kind)
     verdict: Verdict = "inconclusive"
     if allowed[0] <= low and high <= allowed[1]:
         verdict = "holds"
@@ -53,4 +65,4 @@ def _judge(id: str, statement: str, measured: Any, expected: float, allowed: tup
         verdict = "differs"
     if low < high:
         text += f", over the whole measured range {low:.3g} to {high:.3g}"
-    return Claim(id, statement, float(expected), float(value), text, verdict)
+    return Claim(id, statement, float(expected), float(value), text, verdict, kind)

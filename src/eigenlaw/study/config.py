@@ -21,7 +21,7 @@ from eigenlaw.study.limits import require
 from eigenlaw.study.location import workflow_root
 from eigenlaw.study.overlays import read_overlay
 from eigenlaw.study.schema import Schema, schema_of
-from eigenlaw.study.settings import Shared
+from eigenlaw.study.settings import Shared, Style
 from eigenlaw.study.sweep.variants import combinations
 
 _FORMATS = FormatChecker(formats=())
@@ -61,6 +61,7 @@ def _schema() -> Schema:
     schema = schema_of(Shared)
     schema["properties"] |= {name: entry_schema(name) for name in figure_ids()}
     schema["properties"]["figures"] = {"type": "array", "minItems": 1, "items": {"enum": figure_ids()}}
+    schema["properties"]["style"] = schema_of(Style)
     schema["properties"]["sweep"] = {"type": ["object", "null"]}
     return schema
 

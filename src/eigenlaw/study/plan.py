@@ -9,17 +9,17 @@ from typing import Any, cast
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.tables import write_csv
 from eigenlaw.plots.pages import STYLE
-from eigenlaw.plots.sheet import Sheet
-from eigenlaw.plots.style import seaborn_settings, theme
+from eigenlaw.plots.style import seaborn_settings
 from eigenlaw.study.archive.write import archive_job
-from eigenlaw.study.catalogue import figure_module, settings_of
+from eigenlaw.study.catalogue import figure_module, settings_for
 from eigenlaw.study.config import Config
+from eigenlaw.study.drawing import draw_figure, figure_files
 from eigenlaw.study.engine.job import OUTPUTS, Cost, Job, job_of, jobs_in, path_of
 from eigenlaw.study.fit_table import COLUMNS, FitTable
 from eigenlaw.study.planning import Study
 from eigenlaw.study.report.claims_file import write_claims
 from eigenlaw.study.report.page import TEMPLATE, write_report
-from eigenlaw.study.settings import Shared
+from eigenlaw.study.settings import Shared, Style
 from eigenlaw.study.sweep import summary
 
 Rows = list[dict[str, Any]]
@@ -28,11 +28,14 @@ Rows = list[dict[str, Any]]
 def plan(config: Config) -> list[Job]:
     """The jobs that the selected figures need, each after its inputs. The archive is the last."""
     study = Study(_shared(config.settings))
-    goals = list(_plan_study(study, config.settings)[2])
+    forms = config.settings["style"]  # the rules name one set of files for all variants
+    goals = list(_plan_study(study, config.settings, forms)[2])
     variants: dict[str, summary.Variant] = {}
     for name, (values, settings) in config.variants.items():
         try:
-            tables, claims, more = _plan_study(Study(_shared(settings), "", f"sweep/{name}/", study.jobs), settings)
+            tables, claims, more = _plan_study(
+                Study(_shared(settings), "", f"sweep/{name}/", study.jobs), settings, forms
+            )
         except InputError as error:
             raise InputError(f"in the sweep's variant {name}, {error}") from error
         variants[name] = {"values": json.dumps(values), "tables": tables, "claims": claims}
@@ -40,7 +43,7 @@ def plan(config: Config) -> list[Job]:
     if variants:
         table = study.job("sweep", "table", summary.write_table, outputs=["sweep/sweep.csv"])
         plot = study.job("sweep", "plot", summary.draw_sweep, Cost(6), ["sweep/sweep.png", "sweep/sweep.pdf"])
-        goals += jobs_in([table(OUTPUTS, variants), plot(OUTPUTS, _style(study), variants)])
+        goals += jobs_in([table(OUTPUTS, variants), plot(OUTPUTS, _theme(study), variants)])
     seen: set[Job] = set()
     jobs = [job for goal in goals for job in _with_inputs(goal, seen)]
     return [*jobs, archive_job(study, config.written, jobs)]
@@ -50,29 +53,30 @@ def _shared(settings: dict[str, Any]) -> Shared:
     return cast(Shared, {key: settings[key] for key in Shared.__annotations__})
 
 
-def _style(study: Study) -> dict[str, Any]:
+def _theme(study: Study) -> dict[str, Any]:
     return study.job("data", "theme", seaborn_settings)()
 
 
-def _plan_study(study: Study, settings: dict[str, Any]) -> tuple[dict[str, Rows], Path, list[Job]]:
+def _plan_study(study: Study, settings: dict[str, Any], forms: Style) -> tuple[dict[str, Rows], Path, list[Job]]:
     """Each figure's fits, the claims, and the jobs that nothing else needs."""
     tables, checks, sections = {}, {}, {}
     for name in settings["figures"]:
         module, entry = figure_module(name), settings[name] or {}
-        own = entry.get("measure", {}) | entry.get("fit", {})
-        results = module.needs(study.of_figure(name), **{key: own[key] for key in settings_of(module.needs)})
+        own = settings_for(module.needs, entry.get("measure", {}), entry.get("fit", {}))
+        results = module.needs(study.of_figure(name), **own)
         fit = getattr(module, "fit", None)
         job = study.job("fits", name, fit_figure, outputs=[f"fits/{name}.json"])
-        tables[name] = rows = job(fit, results if fit else None, entry.get("fit", {}))
-        files = [f"figures/{name}.{suffix}" for suffix in ("png", "pdf", "csv")]
+        tables[name] = rows = job(fit, results if fit else None, settings_for(fit, entry.get("fit", {})))
+        files, details = figure_files(forms, name), getattr(module, "details", None)
         draw = study.job("figures", name, draw_figure, Cost(6), files)
-        figure = study.at_home(draw(OUTPUTS, module.draw, _style(study), module.ABOUT.title, results, rows), files)
+        look = (_theme(study), settings["style"]["size"], settings["style"]["titles"], module.ABOUT.title)
+        figure = study.at_home(draw(OUTPUTS, module.draw, details, *look, results, rows), files)
         checks[name] = {
             "claims": module.claims,
             "answer": getattr(module, "answer", None),
             "results": results,
             "rows": rows,
-            "criteria": entry.get("claims", {}),
+            "criteria": settings_for(module.claims, entry.get("claims", {})),
         }
         sections[name] = {**asdict(module.ABOUT), "image": path_of(figure)}
 
@@ -93,15 +97,6 @@ def fit_figure(fit: Callable[..., None] | None, results: object, settings: dict[
     if fit:
         fit(fits, results, **settings)
     return fits.rows
-
-
-def draw_figure(
-    outputs: list[Path], draw: Callable[..., None], style: dict[str, Any], title: str, results: object, rows: Rows
-) -> None:
-    with theme(style):
-        sheet = Sheet(title)
-        draw(sheet, results, FitTable(rows))
-        sheet.save(outputs)
 
 
 def write_table(outputs: list[Path], tables: dict[str, Rows]) -> None:

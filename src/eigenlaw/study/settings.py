@@ -103,6 +103,12 @@ class Extraction(TypedDict):
     skip_positions: Natural
 
 
+class Style(TypedDict):
+    size: Literal["slide", "column"]
+    titles: bool
+    svg: bool
+
+
 class Shared(TypedDict):
     seed: Natural
     device: Literal["auto", "cpu", "cuda", "torch-cpu"]

@@ -5,9 +5,27 @@ from typing import Any
 
 import numpy as np
 
+from eigenlaw.plots.labels import law
 from eigenlaw.plots.panel import Panel
+from eigenlaw.plots.style import INK
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.fit_table import Estimate, FitTable
+
+
+def fit_line(
+    panel: Panel,
+    fits: FitTable,
+    name: str,
+    spectra: Spectrum | Sequence[Spectrum],
+    colour: str = INK,
+    *,
+    lecture: float | None = None,
+    **options: Any,
+) -> None:
+    """The fit `name` as a dashed line labelled with its law, and with the lecture's. `options` go to `Panel.law`."""
+    alpha, (first, last) = fits.estimate(name).value, fits.window(name)
+    label = f"fit on {first}–{last}: {law(alpha)}" + ("" if lecture is None else f"\n(lecture: {law(lecture)})")
+    panel.law(label, spectra, (first, last), alpha, colour, **options)
 
 
 def mark_crossover(panel: Panel, fits: FitTable, name: str, colour: str) -> None:
@@ -19,11 +37,11 @@ def mark_crossover(panel: Panel, fits: FitTable, name: str, colour: str) -> None
 
 
 def estimates(
-    panel: Panel, label: str, x: Any, values: Sequence[Estimate], colour: str, style: str = "o-", *, legend: bool = True
+    panel: Panel, label: str, x: Any, values: Sequence[Estimate], colour: str, style: str = "o-", **options: Any
 ) -> None:
     """A curve of estimates with its band."""
     middle, low, high = np.reshape(values, (-1, 3)).T
-    panel.line(label, x, middle, colour, style, band=(low, high), legend=legend)
+    panel.line(label, x, middle, colour, style, band=(low, high), **options)
 
 
 def sampled_points(panel: Panel, spectrum: Spectrum, colour: str) -> None:

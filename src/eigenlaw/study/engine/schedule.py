@@ -14,6 +14,7 @@ from snakemake.logging import logger
 
 from eigenlaw.base.atomic import write_text
 from eigenlaw.study.config import load_config
+from eigenlaw.study.drawing import added_files
 from eigenlaw.study.engine import folder, marker, requests
 from eigenlaw.study.engine.digests import Digests
 from eigenlaw.study.engine.host import Host
@@ -50,6 +51,10 @@ class Schedule:
 
     def outputs(self, stage: str) -> list[str]:
         return [path for job in self._jobs if job.stage == stage and not job.variant for path in job.outputs]
+
+    def figure_forms(self) -> list[str]:
+        """What the config's style adds to the files that every figure has."""
+        return [f"{{results}}/{file}" for file in added_files(self._config.settings["style"], "{name}")]
 
     def sweep_outputs(self) -> list[str]:
         jobs = [job for job in self._jobs if job.stage == "sweep" or (job.variant and job.stage in _PRESENTED)]

@@ -8,13 +8,14 @@ from importlib import metadata
 from pathlib import Path
 
 from eigenlaw.base.errors import InputError
+from eigenlaw.study.catalogue import retired
 from eigenlaw.study.config import Config, load_config
 from eigenlaw.study.engine import folder
 from eigenlaw.study.engine.digests import Digests
 from eigenlaw.study.engine.freshness import Freshness
 from eigenlaw.study.engine.job import Job
 from eigenlaw.study.engine.recipe import Recipes
-from eigenlaw.study.keys import changes, few, told
+from eigenlaw.study.keys import changes, few, lookup, told
 from eigenlaw.study.plan import plan
 
 
@@ -44,6 +45,9 @@ class Survey:
         return [file for file in files if file.as_posix() not in fresh]
 
     def notices(self) -> Iterator[str]:
+        keys = [f"{name}.{key}" for name in self._config.settings["figures"] for key in retired(name)]
+        if unread := [key for key in keys if lookup(self._config.written, key) is not None]:
+            yield f"These keys no longer have an effect: {', '.join(unread)}."
         if self._changed:
             listing = few((told(key, *change) for key, change in self._changed.items()), 5)
             yield (

@@ -124,7 +124,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         for order, shade in zip(ORDERS, (shades[name], GREY), strict=True):
             spectra = [draw[order]["spectrum"] for draw in draws]
             panel.spectrum(
-                fits.label(f"{name} {order}", order), spectra, shade, "--" if shade == GREY else "-", normalise=True
+                fits.label(f"{name} {order}", order), spectra, shade, "--" if shade == GREY else "-", over="trace"
             )
         ends, middle = np.array([first, last]), (first + last) // 4 + 1
         line = spectrum.eigenvalues[middle - 1] / spectrum.eigenvalues.sum() * (ends / middle) ** -NOTES[name]

@@ -71,11 +71,11 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     for name, draws in results["trained"].items():
         panel = sheet.panel(f"{name}, L = {draws[0]['length']}", y="λⱼ / trace")
         for each, spectra in ((name, _spectra(draws)), ("random", _spectra(results["random"]))):
-            panel.spectrum(fits.label(each), spectra, colour(each), normalise=True)
+            panel.spectrum(fits.label(each), spectra, colour(each), over="trace")
             mark_crossover(panel, fits, each, colour(each))
         wide = results["wide"][name]
         label = fits.label(f"{name} wide", f"{name}, projected to {wide['projection']}")
-        panel.spectrum(label, wide["spectrum"], colour(name), "--", normalise=True)
+        panel.spectrum(label, wide["spectrum"], colour(name), "--", over="trace")
         panel.window(fits.window(name))
 
 

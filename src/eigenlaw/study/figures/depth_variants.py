@@ -92,7 +92,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         for name, shade in shades.items():
             estimates(depth, name, layers, [fits.estimate(f"{name} layer {layer}") for layer in layers], shade)
             last = [draw[-1] for draw in results["spectra"][name]]
-            spectra.spectrum(fits.label(f"{name} layer {layers[-1]}", name), last, shade, normalise=True)
+            spectra.spectrum(fits.label(f"{name} layer {layers[-1]}", name), last, shade, over="trace")
         depth.level("input", fits.estimate(key).value)
         depth.whole_ticks()
         spectra.window(fits.window(key))

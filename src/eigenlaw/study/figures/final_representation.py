@@ -80,8 +80,8 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     rows = sheet.panel("Against the sample size", "rows n", "α", log="x")
     for name, result in results["models"].items():
         final, shade, (first, last) = result["sites"]["final"], colour(name), fits.window(name)
-        spectra.spectrum(f"{fits.label(name)}, {fits.ranks(name)}", final, shade, normalise=True)
-        spectra.spectrum(fits.label(f"{name} standardised"), result["standardised"], shade, "--", normalise=True)
+        spectra.spectrum(f"{fits.label(name)}, {fits.ranks(name)}", final, shade, over="trace")
+        spectra.spectrum(fits.label(f"{name} standardised"), result["standardised"], shade, "--", over="trace")
         lasts = _last_ranks(final, first)
         estimates(windows, name, lasts, [fits.estimate(f"{name} to rank {each}") for each in lasts], shade)
         sizes = [each.n_samples for each in _by_rows(result, last)]

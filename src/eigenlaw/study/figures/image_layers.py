@@ -77,7 +77,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel, depth = sheet.panel(f"Patches, {activation} layers", y="λⱼ / trace"), len(draws[0]) - 1
         for layer, (spectrum, shade) in enumerate(zip(draws[0], ramp(depth + 1), strict=True)):
             label = fits.label(f"images {activation} layer {layer}", f"layer {layer}")
-            panel.spectrum(label, spectrum, shade, normalise=True, legend=layer in (0, 1, depth))
+            panel.spectrum(label, spectrum, shade, over="trace", legend=layer in (0, 1, depth))
         panel.window(fits.window(f"images {activation} layer 0"))
         panel.ax.set_ylim(max(1e-8, panel.ax.get_ylim()[0]), 2)
     panel = sheet.panel("By depth", "layer", f"α, {fits.ranks(f'images {activation} layer 0')}", log="")

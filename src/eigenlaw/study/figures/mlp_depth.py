@@ -60,7 +60,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
             panel = sheet.panel(f"{source} input, {activation}", y="λⱼ / trace")
             for layer, (spectrum, shade) in enumerate(zip(draws[0], ramp(depth + 1), strict=True)):
                 label = fits.label(f"{name} layer {layer}", f"layer {layer}")
-                panel.spectrum(label, spectrum, shade, normalise=True, legend=layer in (0, 1, depth))
+                panel.spectrum(label, spectrum, shade, over="trace", legend=layer in (0, 1, depth))
             panel.window(fits.window(f"{name} layer 0"))
             panel.ax.set_ylim(bottom=max(1e-8, panel.ax.get_ylim()[0]))
         panel = sheet.panel(f"{source} input, by depth", "layer", f"α, {fits.ranks(f'{name} layer 0')}", log="")

@@ -88,7 +88,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     for name, spectrum in spectra.items():
         shade, values = shades.get(name) or colour(name.removesuffix(" final")), spectrum.eigenvalues
         alphas = " → ".join(f"{alpha:.2f}" for alpha in _numbered(fits, name, "alpha_regime_"))
-        curves.spectrum(f"{name}: {fits.verdict(name)}, {alphas}", spectrum, shade, normalise=True)
+        curves.spectrum(f"{name}: {fits.verdict(name)}, {alphas}", spectrum, shade, over="trace")
         breaks = np.array(_numbered(fits, name, "break_"), dtype=int)
         curves.line(f"{name}, breaks", breaks, values[breaks - 1] / values.sum(), shade, "o", legend=False)
         thresholds = np.geomspace(1e-5, 1, 80)

@@ -73,7 +73,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     spectra = sheet.panel("Spectra", y="λⱼ / trace")
     ratios = sheet.panel("Against the one-hot spectrum", y="ratio")
     for spectrum, shade in zip(results["sketches"], ramp(len(results["sketches"])), strict=True):
-        spectra.spectrum(fits.label(f"width {spectrum.dim}"), spectrum, shade, normalise=True)
+        spectra.spectrum(fits.label(f"width {spectrum.dim}"), spectrum, shade, over="trace")
         ranks = log_spaced(1, spectrum.rank, 200)
         ratios.line(f"width {spectrum.dim}", ranks, _ratio(spectrum, results, ranks), shade)
     spectra.spectrum(fits.label("frequencies"), results["one_hot"]["frequencies"], INK, ":")

@@ -61,7 +61,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(len(results))
     for name, result in results.items():
         panel = sheet.panel(f"{name}, width {result['spectrum'].dim}", y="λⱼ / trace")
-        panel.spectrum(fits.label(name, "trained embedding"), result["spectrum"], colour(name), normalise=True)
+        panel.spectrum(fits.label(name, "trained embedding"), result["spectrum"], colour(name), over="trace")
         frequencies = result["one_hot"]["frequencies"].eigenvalues
         panel.spectrum("sorted frequencies p", Spectrum(frequencies[: result["spectrum"].dim]), INK, "--")
         mark_crossover(panel, fits, name, colour(name))

@@ -139,7 +139,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         depth = sheet.panel(f"{activation}, by layer", "layer", f"α, {fits.ranks(key)}", log="")
         for (state, words), shade in zip(STATES.items(), (GREY, colour(activation), SKY), strict=True):
             label = fits.label(_key(results, activation, state), words)
-            spectra.spectrum(label, [layers[-1] for layers in result[state]], shade, normalise=True)
+            spectra.spectrum(label, [layers[-1] for layers in result[state]], shade, over="trace")
             alphas = layer_alphas(fits, f"{activation} {state}", result[state])
             estimates(depth, words, range(len(alphas)), alphas, shade)
         spectra.window(fits.window(key))

@@ -121,7 +121,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel = sheet.panel(title, y="λⱼ / trace")
         for index, (step, shade) in enumerate(zip(steps, ramp(len(steps)), strict=True)):
             label, shown = fits.label(f"{kind} step {step}", f"step {step}"), index in (0, *range(len(steps))[-3:])
-            panel.spectrum(label, runs[0][kind][index], shade, normalise=True, legend=shown)
+            panel.spectrum(label, runs[0][kind][index], shade, over="trace", legend=shown)
         panel.window(fits.window(f"{kind} step 0"))
     loss = sheet.panel("Held-out loss", "step", "nats per token", log="")
     loss.draws("transformer", steps, [run["held_out_losses"] for run in runs], GREEN, "o-")

@@ -64,7 +64,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel = sheet.panel(f"{name}, n = {sites['final'].n_samples:,}", y="λⱼ / trace")
         for (words, site), shade in zip(_named_sites(sites).items(), ramp(4), strict=True):
             key = f"{name} trained {site}"
-            panel.spectrum(f"{fits.label(key, words)}, {fits.ranks(key)}", sites[site], shade, normalise=True)
+            panel.spectrum(f"{fits.label(key, words)}, {fits.ranks(key)}", sites[site], shade, over="trace")
         panel.window(fits.window(f"{name} trained final"), "narrowest window")
     for name, twins in results.items():
         stream = ["embedding", *(site for site in twins["trained"]["sites"] if site.startswith("layer_"))]

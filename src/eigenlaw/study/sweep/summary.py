@@ -9,14 +9,14 @@ from typing import Any, TypedDict
 import numpy as np
 
 from eigenlaw.base.tables import write_csv
+from eigenlaw.plots.labels import literal
 from eigenlaw.plots.panel import Panel
 from eigenlaw.plots.sheet import Sheet
-from eigenlaw.plots.style import BLUE, BROWN, GREEN, GREY, INK, ORANGE, PURPLE, RED, SKY, theme
+from eigenlaw.plots.style import GREEN, GREY, PALETTE, RED, theme
 from eigenlaw.study import fit_table
 from eigenlaw.study.fit_table import Estimate, FitTable
 from eigenlaw.study.keys import shown
 
-_SHADES = (BLUE, ORANGE, GREEN, RED, PURPLE, BROWN, SKY, INK)
 _VERDICTS = {"holds": GREEN, "differs": RED, "inconclusive": GREY}
 
 
@@ -59,17 +59,17 @@ def draw_sweep(outputs: list[Path], style: dict[str, Any], variants: dict[str, V
 
         def panel(title: str, y: str) -> Panel:
             made = sheet.panel(title, keys, y, log="x" if numeric and x.max() >= 8 * x.min() > 0 else "")
-            labels = [", ".join(map(shown, each.values())) for each in values]
+            labels = [literal(", ".join(map(shown, each.values()))) for each in values]
             made.ticks(x, labels, rotation=30 * (sum(map(len, labels)) > 40))
             return made
 
         for figure, exponents in moved.items():
             names = list(exponents)
-            chosen = [names[i] for i in np.linspace(0, len(names) - 1, min(len(names), len(_SHADES))).astype(int)]
+            chosen = [names[i] for i in np.linspace(0, len(names) - 1, min(len(names), len(PALETTE))).astype(int)]
             axes = panel(figure + f" ({len(chosen)} of {len(names)} spectra)" * (chosen != names), "fitted α")
-            for name, shade in zip(chosen, _SHADES, strict=False):
+            for name, shade in zip(chosen, PALETTE, strict=False):
                 middle, low, high = exponents[name][np.argsort(x)].T
-                axes.line(name, np.sort(x), middle, shade, "o-", band=(low, high))
+                axes.line(literal(name), np.sort(x), middle, shade, "o-", band=(low, high))
         axes = panel("Claims", "number of claims")
         counts = [Counter(claim["verdict"] for claim in _claims(variant)) for variant in variants.values()]
         for verdict, shade in _VERDICTS.items():

@@ -1,0 +1,56 @@
+"""The job that draws one figure: its main picture, its details, and the numbers of both."""
+
+from collections.abc import Callable
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from eigenlaw.base.tables import write_csv
+from eigenlaw.plots.sheet import COLUMNS, Sheet
+from eigenlaw.plots.style import Size, theme
+from eigenlaw.study.fit_table import FitTable
+from eigenlaw.study.settings import Style
+
+Draw = Callable[[Sheet, Any, FitTable], None]
+
+
+def figure_files(style: Style, name: str) -> list[str]:
+    """Below results/."""
+    forms = (f"{name}.png", f"{name}.pdf", f"{name}.csv", f"details/{name}.png", f"details/{name}.pdf")
+    return [*(f"figures/{form}" for form in forms), *added_files(style, name)]
+
+
+def added_files(style: Style, name: str) -> list[str]:
+    """A figure for a paper's column cannot stand in the deck, which then gets a drawing of its own."""
+    return [f"figures/{name}.svg"] * style["svg"] + [f"figures/slides/{name}.pdf"] * (style["size"] != "slide")
+
+
+def draw_figure(
+    outputs: list[Path],
+    draw: Draw,
+    details: Draw | None,
+    base: dict[str, Any],
+    size: Size,
+    titles: bool,
+    title: str,
+    results: object,
+    rows: list[dict[str, Any]],
+) -> None:
+    """`outputs` are `figure_files`. A figure with no `details` has its main picture there too."""
+
+    def sheet(function: Draw, size: Size, title: str, folder: str) -> Sheet:
+        with theme(base, size):
+            made = Sheet(title, size)
+            function(made, results, FitTable(rows))
+            made.save(path for path in outputs if path.parent.name == folder and path.suffix != ".csv")
+        return made
+
+    main = sheet(draw, size, title * titles, "figures")
+    more = sheet(details or draw, "details", f"{title}: details", "details")
+    if outputs[-1].parent.name == "slides":
+        sheet(draw, "slide", "", "slides")
+    parts = chain(
+        (row | {"part": "main"} for row in main.rows()),
+        (row | {"part": "details"} for row in (more.rows() if details else ())),
+    )
+    write_csv(outputs[2], (*COLUMNS, "part"), parts)
