@@ -113,6 +113,6 @@ class Sheet:
                 entries.setdefault(label, handle)
         room = {"slide": 90, "column": 50, "details": 100}[self.size]  # characters in a line
         columns = max(1, min(len(entries), room // (max(map(len, entries)) + 5))) if below else 1
-        place = "outside lower center" if below else "outside right center"
+        place: Any = "outside lower center" if below else "outside right center"
         self.figure.legend(entries.values(), entries, title=note, ncols=columns, loc=place)
         return math.ceil(len(entries) / columns) + len(note.splitlines())

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any, Literal
 
 Size = Literal["slide", "column", "details"]
-_SIZES = {"slide": (18, 16, 2.6), "column": (8, 7, 1.1), "details": (12, 10, 1.8)}  # points of text, legend and line
+_SIZES = {"slide": (17, 15.5, 2.5), "column": (8, 7, 1.1), "details": (12, 10, 1.8)}  # points of text, legend and line
 
 # After seaborn's "colorblind" palette, with its pale colours darkened to stand on white.
 BLUE, ORANGE, GREEN, RED, PURPLE = "#0173b2", "#d98700", "#02916a", "#c8321e", "#8856b8"
