@@ -1,4 +1,4 @@
-"""The claims with their verdicts, and the page that shows them."""
+"""The claims with their verdicts, and the page and the deck that show them."""
 
 
 rule report:
@@ -21,8 +21,18 @@ use rule job as claims with:
 use rule job as page with:
     """The report: one page that needs no other file."""
     input:
-        unpack(schedule.inputs("report/page", "sections", "claims")),
+        unpack(schedule.inputs("report/page", "figures", "claims")),
     output:
         report("results/report.html", category="Report", labels=schedule.labels),
     log:
         "results/logs/report/page.log",
+
+
+use rule job as deck with:
+    """The lecture as 16:9 pages, and the experiments after it."""
+    input:
+        unpack(schedule.inputs("report/deck", "figures", "claims", "base")),
+    output:
+        report("results/lecture.pdf", category="Report", labels=schedule.labels),
+    log:
+        "results/logs/report/deck.log",

@@ -18,6 +18,8 @@ from eigenlaw.study.engine.job import OUTPUTS, Cost, Job, job_of, jobs_in, path_
 from eigenlaw.study.fit_table import COLUMNS, FitTable
 from eigenlaw.study.planning import Study
 from eigenlaw.study.report.claims_file import write_claims
+from eigenlaw.study.report.deck import write_deck
+from eigenlaw.study.report.lesson import LESSON, setup_of
 from eigenlaw.study.report.page import TEMPLATE, write_report
 from eigenlaw.study.settings import Shared, Style
 from eigenlaw.study.sweep import summary
@@ -59,7 +61,7 @@ def _theme(study: Study) -> dict[str, Any]:
 
 def _plan_study(study: Study, settings: dict[str, Any], forms: Style) -> tuple[dict[str, Rows], Path, list[Job]]:
     """Each figure's fits, the claims, and the jobs that nothing else needs."""
-    tables, checks, sections = {}, {}, {}
+    tables, checks, figures = {}, {}, {}
     for name in settings["figures"]:
         module, entry = figure_module(name), settings[name] or {}
         own = settings_for(module.needs, entry.get("measure", {}), entry.get("fit", {}))
@@ -78,7 +80,12 @@ def _plan_study(study: Study, settings: dict[str, Any], forms: Style) -> tuple[d
             "rows": rows,
             "criteria": settings_for(module.claims, entry.get("claims", {})),
         }
-        sections[name] = {**asdict(module.ABOUT), "image": path_of(figure)}
+        slide = files.index(f"figures/{name}.pdf") if forms["size"] == "slide" else len(files) - 1
+        shown = {"picture": 0, "details": files.index(f"figures/details/{name}.png"), "slide": slide}
+        figures[name] = {
+            "about": asdict(module.ABOUT),
+            "files": {key: path_of(figure, at) for key, at in shown.items()},
+        }
 
     def summary_job(stage: str, name: str, function: Callable[..., None], files: list[str], *arguments: Any) -> Job:
         return job_of(study.at_home(study.job(stage, name, function, outputs=files)(OUTPUTS, *arguments), files))
@@ -86,10 +93,12 @@ def _plan_study(study: Study, settings: dict[str, Any], forms: Style) -> tuple[d
     table = summary_job("fits", "table", write_table, ["fits.csv"], tables)
     claims = summary_job("report", "claims", write_claims, ["claims.json", "answers.json"], checks)
     texts = (path.read_text(encoding="utf-8") for path in (TEMPLATE, STYLE))
-    page = summary_job(
-        "report", "page", write_report, ["report.html"], *texts, sections, path_of(claims), path_of(claims, 1)
-    )
-    return tables, path_of(claims), [table, page]
+    lesson = (LESSON.read_text(encoding="utf-8"), figures, setup_of(settings), [path_of(claims), path_of(claims, 1)])
+    goals = [table, summary_job("report", "page", write_report, ["report.html"], *texts, *lesson)]
+    if not study.variant:
+        deck = study.job("report", "deck", write_deck, Cost(10), ["lecture.pdf"])
+        goals.append(job_of(deck(OUTPUTS, _theme(study), *lesson)))
+    return tables, path_of(claims), goals
 
 
 def fit_figure(fit: Callable[..., None] | None, results: object, settings: dict[str, Any]) -> Rows:

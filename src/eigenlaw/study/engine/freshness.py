@@ -51,12 +51,13 @@ class Freshness:
 
     def _differences(self, job: Job, receipt: Receipt) -> Iterator[str]:
         recipe = self._recipes.of(job)
-        for key, change in changes(receipt.recipe.get("arguments"), recipe["arguments"]).items():
+        arguments = changes(receipt.recipe.get("arguments"), recipe["arguments"])
+        for key, change in arguments.items():
             parent, _, last = key.rpartition(".")
             if last == "sha256" and None not in change:
                 yield f"{lookup(recipe['arguments'], f'{parent}.$path') or parent} has changed"
             elif last in ("$content", "$path", "$function", "sha256") or None in change:
-                yield "it has other inputs or settings than before"
+                yield self._list_with(arguments) or "it has other inputs or settings than before"
             elif max(len(str(value)) for value in change) > 200:
                 yield f"its {key} has changed"
             else:
@@ -64,8 +65,17 @@ class Freshness:
                 yield told(min(keys, key=lambda each: not each.endswith(last), default=key), *change)
         code = self._recipes.code(recipe["functions"], recipe["own_functions"])
         edited = [name for name in code if receipt.code.get(name, code[name]) != code[name]]
-        for name in edited or ([] if code == receipt.code else recipe["functions"][:1]):
+        for name in edited or ([] if code == receipt.code or arguments else recipe["functions"][:1]):
             yield f"the code of {name.rstrip(':')} has changed"
+
+    def _list_with(self, arguments: Changes) -> str:
+        """The setting whose list has gained or lost an entry that the job's arguments have gained or lost."""
+        moved = [value for change in arguments.values() if None in change for value in change]
+        for key, (old, new) in self._settings.items():
+            lists = isinstance(old, list) and isinstance(new, list)
+            if lists and any((value in old) != (value in new) for value in moved):
+                return told(key, old, new)
+        return ""
 
     def _faults(self, job: Job, receipt: Receipt) -> Iterator[str]:
         for path in job.outputs:

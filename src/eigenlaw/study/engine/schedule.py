@@ -13,6 +13,7 @@ from snakemake.io import ancient
 from snakemake.logging import logger
 
 from eigenlaw.base.atomic import write_text
+from eigenlaw.base.errors import InputError
 from eigenlaw.study.config import load_config
 from eigenlaw.study.drawing import added_files
 from eigenlaw.study.engine import folder, marker, requests
@@ -38,6 +39,8 @@ class Schedule:
             if overlay and host.decides:
                 logger.warning(f"The archive is of the study that is here, with the settings in {folder.SETTINGS}.")
         self._config, self._overlaid = load_config(overlay), bool(overlay)
+        if not self._config.variants and host.asks_only_for("sweep"):
+            raise InputError("the config has no sweep; give the overlay that has one, such as `sweep: {seed: [0, 1]}`")
         self._jobs = plan(self._config)
         self._by_key = {job.key: job for job in self._jobs}
         self._by_output = {path: job for job in self._jobs for path in job.outputs}

@@ -48,8 +48,9 @@ class Survey:
         keys = [f"{name}.{key}" for name in self._config.settings["figures"] for key in retired(name)]
         if unread := [key for key in keys if lookup(self._config.written, key) is not None]:
             yield f"These keys no longer have an effect: {', '.join(unread)}."
-        if self._changed:
-            listing = few((told(key, *change) for key, change in self._changed.items()), 5)
+        if not self._config.variants and (folder.RESULTS / "sweep").is_dir():
+            yield f"{folder.RESULTS}/sweep/ is from an earlier config. This run neither updates nor archives it."
+        if listing := few((told(key, *each) for key, each in self._changed.items() if not key.startswith("sweep.")), 5):
             yield (
                 f"This run replaces the settings of {folder.RESULTS}/ ({listing}). "
                 f"To keep them, run with --configfile {folder.SETTINGS}, or use another --directory."

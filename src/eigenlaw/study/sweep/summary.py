@@ -67,15 +67,31 @@ def draw_sweep(outputs: list[Path], style: dict[str, Any], variants: dict[str, V
             names = list(exponents)
             chosen = [names[i] for i in np.linspace(0, len(names) - 1, min(len(names), len(PALETTE))).astype(int)]
             axes = panel(figure + f" ({len(chosen)} of {len(names)} spectra)" * (chosen != names), "fitted α")
+            axes.legend("Bands: range over draws, or one fit's 95% interval")
             for name, shade in zip(chosen, PALETTE, strict=False):
                 middle, low, high = exponents[name][np.argsort(x)].T
-                axes.line(literal(name), np.sort(x), middle, shade, "o-", band=(low, high))
+                axes.line(
+                    literal(f"{name}{_window(figure, name, variants)}"),
+                    np.sort(x),
+                    middle,
+                    shade,
+                    "o-",
+                    band=(low, high),
+                )
         axes = panel("Claims", "number of claims")
         counts = [Counter(claim["verdict"] for claim in _claims(variant)) for variant in variants.values()]
         for verdict, shade in _VERDICTS.items():
             axes.line(verdict, np.sort(x), [counts[i][verdict] for i in np.argsort(x)], shade, "o-")
         axes.whole_ticks("y")
         sheet.save(outputs)
+
+
+def _window(figure: str, name: str, variants: dict[str, Variant]) -> str:
+    """For the legend, if all variants fit the same ranks."""
+    rows = [row for variant in variants.values() for row in variant["tables"].get(figure, [])]
+    fitted = [row for row in rows if (row["spectrum"], row["quantity"]) == (name, "alpha")]
+    windows = {(row["first_rank"], row["last_rank"]) for row in fitted}
+    return ", ranks {}–{}".format(*windows.pop()) if len(windows) == 1 else ""
 
 
 def _exponents(figure: str, variants: dict[str, Variant]) -> dict[str, Any]:

@@ -1,0 +1,102 @@
+"""results/lecture.pdf: the lesson as 16:9 pages, each with a title, a formula, a figure and what it found."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from eigenlaw.base.atomic import atomic
+from eigenlaw.base.storage import FORMAT_VERSION
+from eigenlaw.plots.sheet import SLIDE_HEIGHT
+from eigenlaw.plots.style import BLUE, GREY, theme
+from eigenlaw.study.report.deck_page import WIDTH, Page, depth
+from eigenlaw.study.report.lesson import Figure, Lesson, Section, lesson_of
+
+if TYPE_CHECKING:
+    from pypdf import PageObject
+
+_FINDING, _FOOT = 17, 26  # points: the size of the sentence under a figure, and the room below it
+
+
+def write_deck(
+    outputs: list[Path],
+    base: dict[str, Any],
+    story: str,
+    figures: dict[str, dict[str, Any]],
+    setup: dict[str, Any],
+    claims: list[Path],
+) -> None:
+    from pypdf import PdfWriter
+
+    deck = PdfWriter()
+    deck.add_metadata(
+        {"/Title": "Power-law covariance spectra", "/Creator": f"eigenlaw format version {FORMAT_VERSION}"}
+    )
+    with theme(base, "slide"):
+        for part, pages in _chapters(lesson_of(story, figures, setup, claims)):
+            first = len(deck.pages)
+            for page, figure in pages:
+                _add(deck, page, figure)
+            deck.add_outline_item(part, first)
+    with atomic(outputs[0]) as scratch:
+        deck.write(scratch)
+
+
+def _chapters(lesson: Lesson) -> Iterator[tuple[str, list[tuple[Page, Figure | None]]]]:
+    cover = Page()
+    cover.top = 350
+    cover.line("Power-law covariance spectra", 44, BLUE, weight="bold", centred=True)
+    cover.top -= 16
+    cover.line("E. Paquette's lecture “Power-Law Covariance”, rebuilt and checked", 22, centred=True)
+    cover.line("Every figure and every measured number is from one run of eigenlaw", 17, GREY, centred=True)
+    opening = [cover, _listing("Words and symbols", lesson.definitions), _listing("What is measured", lesson.inputs)]
+    yield "The set-up", [(page, None) for page in opening]
+    for part, sections in lesson.parts.items():
+        yield part, [page for section in sections for page in _pages(part, section)]
+    ends = {name: [each.answer.headline for each in found[:4]] for name, found in lesson.findings.items() if found}
+    ends |= {"Conclusion": [*lesson.conclusion, " ".join(lesson.tally)], "References": lesson.references}
+    yield "Conclusion", [(_listing(title, points), None) for title, points in ends.items()]
+
+
+def _pages(part: str, section: Section) -> Iterator[tuple[Page, Figure | None]]:
+    """A section's first figure stands under the section's heading and formula, and the others under their own."""
+    footer = f"{part}  ·  after the slide “{section.slide}”" if section.slide else part
+    formula = "".join(f"${each}$" for each in section.formulas[:1])
+    if not section.figures:
+        yield _listing(section.heading, section.points, formula, footer), None
+    for index, figure in enumerate(section.figures):
+        page = Page(figure.about.title if index else section.heading, footer)
+        if line := figure.about.formula if index else formula:
+            page.line(line, 18, centred=True)
+        yield page, figure
+
+
+def _listing(title: str, points: list[str], formula: str = "", footer: str = "") -> Page:
+    page = Page(title, footer)
+    page.top -= 24
+    if formula:
+        page.line(formula, 28, centred=True)
+        page.top -= 24
+    page.bullets(points, 22)
+    return page
+
+
+def _add(deck: Any, page: Page, figure: Figure | None) -> None:
+    top = page.top
+    if figure:
+        bottom = page.top = _FOOT + depth(figure.answer.headline, _FINDING)
+        page.paragraph(figure.answer.headline, _FINDING)
+    added = deck.add_page(page.as_pdf(len(deck.pages) + 1))
+    if figure:
+        _place(added, figure.files["slide"], bottom + 4, top)
+        added.compress_content_streams()
+
+
+def _place(page: "PageObject", file: Path, bottom: float, top: float) -> None:
+    """The figure without its own title, as large as fits between these heights."""
+    from pypdf import PdfReader, Transformation
+
+    picture, height = PdfReader(file).pages[0], SLIDE_HEIGHT * 72
+    picture.cropbox.top = height
+    scale = min(0.96, (top - bottom) / height)
+    corner = (WIDTH * (1 - scale) / 2, (bottom + top - scale * height) / 2)
+    page.merge_transformed_page(picture, Transformation().scale(scale).translate(*corner))

@@ -1,0 +1,15 @@
+"""The little markup of the lesson's sentences: $mathematics$, *a term*, and \\$ for a dollar sign."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+_PIECE = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$|(?<![\w*])\*(\w[\w :.]*)\*(?![\w*])", re.DOTALL)
+
+
+def pieces(sentence: str) -> Iterator[tuple[Literal["text", "math", "term"], str]]:
+    for index, piece in enumerate(_PIECE.split(sentence)):
+        if piece and index % 3 == 1:
+            yield "math", piece
+        elif piece:
+            yield "term" if index % 3 else "text", piece.replace(r"\$", "$")
