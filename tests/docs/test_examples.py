@@ -9,6 +9,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,8 @@ from snakemake.utils import update_config
 
 from checkout import PROJECT
 from eigenlaw.data.sotu import addresses
-from eigenlaw.study.catalogue import figure_ids, figure_module
+from eigenlaw.study.catalogue import figure_ids
+from eigenlaw.study.report.lesson import LESSON
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
@@ -71,10 +73,12 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_table_of_slides_is_what_the_figures_say():
-    rows = re.findall(r"^\| ([^|]+) \| (`.*) \|$", (PROJECT / "docs/slides.md").read_text("utf-8"), re.MULTILINE)
-    listed = {(slide, name) for slide, names in rows for name in re.findall(r"`(\w+)`", names)}
-    assert listed == {(slide, name) for name in figure_ids() for slide in figure_module(name).ABOUT.slides}
+def test_the_table_of_slides_is_what_the_lesson_says():
+    rows = re.findall(r"^\| ([^|]+) \| (`.*|None) \|$", (PROJECT / "docs/slides.md").read_text("utf-8"), re.MULTILINE)
+    sections = [each for part in tomllib.loads(LESSON.read_text("utf-8"))["parts"] for each in part.get("sections", [])]
+    listed = [(slide, re.findall(r"`(\w+)`", names)) for slide, names in rows]
+    assert listed[: len(sections)] == [(each["slide"], each.get("figures", [])) for each in sections]
+    assert sorted(name for _, names in listed for name in names) == figure_ids()
 
 
 def test_the_table_of_rules_is_what_the_rule_files_say():

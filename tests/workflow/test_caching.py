@@ -3,9 +3,14 @@ import re
 import shutil
 import time
 
+import pytest
 from numpy.testing import assert_allclose
+from pypdf import PdfReader
 
-SUMMARIES = {"fits/table", "report/claims", "report/page"}
+from eigenlaw.study.catalogue import figure_module
+
+PAGES = {"report/page", "report/deck"}
+SUMMARIES = {"fits/table", "report/claims"} | PAGES
 
 
 def figure_jobs(*names):
@@ -26,7 +31,7 @@ def test_nothing_reruns_after_touch_comments_or_a_lost_snakemake_folder(checkout
 
 def test_a_setting_reruns_what_depends_on_it(checkout):
     untouched = checkout.snapshot()
-    assert checkout.planned(overlay={"token_zipf": {"claims": {"lecture": 0.2}}}) == {"report/claims", "report/page"}
+    assert checkout.planned(overlay={"token_zipf": {"claims": {"lecture": 0.2}}}) == {"report/claims"} | PAGES
     planned = checkout.planned(overlay={"token_zipf": {"fit": {"window": [2, 99]}}})
     assert planned == figure_jobs("token_zipf") | SUMMARIES
     change = "token_zipf.fit.window: [1, 200] -> [2, 99]"
@@ -54,9 +59,26 @@ def test_two_settings_that_swap_values(checkout):
 
 def test_restyling_reruns_no_model_and_no_fit(checkout):
     checkout.edit("src/eigenlaw/study/figures/transformer_sites.py", 'marker="D"', 'marker="s"')
-    assert checkout.run() == {"figures/transformer_sites", "report/page"}
+    assert checkout.run() == {"figures/transformer_sites"} | PAGES
     checkout.edit("src/eigenlaw/plots/style.py", "#0173b2", "#0173b3")
     assert {job.split("/")[0] for job in checkout.planned()} == {"figures", "report"}
+
+
+def test_the_style_key_only_redraws(checkout, built):
+    overlay = {"figures": ["divisor_count"], "style": {"size": "column", "titles": False, "svg": True}}
+    assert checkout.run(overlay=overlay) == {"figures/divisor_count"} | SUMMARIES
+    column, slide = (PdfReader(each.root / "results/figures/divisor_count.pdf").pages[0] for each in (checkout, built))
+    assert (column.mediabox.width, slide.mediabox.width) == (pytest.approx(3.4 * 72), pytest.approx(960))
+    title = "".join(figure_module("divisor_count").ABOUT.title.split()[:2])
+    assert [title in "".join(page.extract_text().split()) for page in (column, slide)] == [False, True]
+    assert b"<svg" in (checkout.root / "results/figures/divisor_count.svg").read_bytes()
+
+
+def test_a_list_that_gains_an_entry_is_named_as_the_reason(checkout):
+    planned = checkout.planned(overlay={"mlp_depth": {"measure": {"activations": ["relu", "erf"]}}})
+    assert re.fullmatch(
+        r"mlp_depth.measure.activations: .* -> \[relu, erf\]", planned.reason("representations/mlp_gaussian")
+    )
 
 
 def test_an_imported_function_reruns_its_users_even_without_the_snakemake_folder(checkout):

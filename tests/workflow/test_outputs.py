@@ -1,12 +1,15 @@
 import csv
 import json
 import re
+import tomllib
 
 import pytest
+from pypdf import PdfReader
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 import eigenlaw as el
 from eigenlaw.study.catalogue import figure_ids
+from eigenlaw.study.report.lesson import LESSON
 
 
 def table(path):
@@ -15,11 +18,15 @@ def table(path):
 
 
 @pytest.mark.parametrize("name", figure_ids())
-def test_each_figure_comes_in_three_forms(built, name):
-    base = built.root / "results/figures" / name
-    assert base.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
-    assert base.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
-    assert {row["format_version"] for row in table(base.with_suffix(".csv"))} == {"1"}
+def test_each_figure_and_its_details_come_in_three_forms(built, name):
+    folder = built.root / "results/figures"
+    for base in (folder / name, folder / "details" / name):
+        assert base.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
+        words = PdfReader(base.with_suffix(".pdf")).pages[0].extract_text()
+        assert words and not re.findall(r".{0,9}[$^\\].{0,9}", words), "raw code in a label"
+    rows = table(folder / f"{name}.csv")
+    assert {row["format_version"] for row in rows} == {"1"}
+    assert {row["part"] for row in rows} == {"main", "details"}
 
 
 def test_the_tables_hold_the_stored_numbers(built):
@@ -42,8 +49,29 @@ def test_the_report_is_self_contained_and_whole(built):
     page = (built.root / "results/report.html").read_text(encoding="utf-8")
     assert all(link.startswith(("#", "data:")) for link in re.findall(r'(?:src|href)="([^"]{0,20})', page))
     claims = json.loads((built.root / "results/claims.json").read_text(encoding="utf-8"))
-    assert re.findall(r'<section id="(\w+)"', page) == list(dict.fromkeys(claim["figure"] for claim in claims))
-    assert re.findall(r'<td class="(holds|differs|inconclusive)"', page) == [claim["verdict"] for claim in claims]
+    sections = dict(re.findall(r'<section id="(\w+)"(.*?)</section>', page, re.DOTALL))
+    assert page.count("<section") == len(sections) and sorted(sections) == figure_ids()
+    for name, section in sections.items():
+        verdicts = [claim["verdict"] for claim in claims if claim["figure"] == name]
+        assert re.findall(r'<td class="(holds|differs|inconclusive)"', section) == verdicts
+    words = re.sub(r"<(style|math).*?</\1>|<.*?>", "", page, flags=re.DOTALL)
+    assert "State of the Union" in words
+    assert re.findall(r".{0,20}(?:\\\w|\^|\$\S+\$).{0,20}", words) == []
+    assert re.findall(r">(\\[a-zA-Z]+)<", page) == [], "a command that MathML does not know"
+
+
+def test_the_deck_has_the_lectures_slides_in_order_and_each_figures_finding(built):
+    pages = PdfReader(built.root / "results/lecture.pdf").pages
+    assert {(round(page.mediabox.width), round(page.mediabox.height)) for page in pages} == {(960, 540)}
+    texts = [" ".join(page.extract_text().split()) for page in pages]
+    slides = [found[1] for text in texts if (found := re.search("after the slide “(.*?)”", text))]
+    lecture = [
+        each["slide"] for part in tomllib.loads(LESSON.read_text("utf-8"))["parts"] for each in part.get("sections", [])
+    ]
+    assert list(dict.fromkeys(slides)) == lecture and len(lecture) == 21
+    for name, answer in el.load(built.root / "results/answers.json").items():
+        longest = max(re.findall(r"[a-z]+", " ".join(answer["headline"].split("$")[::2])), key=len)
+        assert any(longest in text for text in texts), name
 
 
 def test_the_trained_model_is_an_ordinary_folder_and_has_learnt(built):

@@ -62,3 +62,9 @@ def test_a_variant_has_the_numbers_of_a_plain_run_with_its_value(checkout, built
             {"claim": each["id"], "value": str(each["measured"]), "verdict": each["verdict"]} for each in claims
         ]
     assert swept("fit", usual, ["value"]) != swept("fit", 2.0, ["value"])
+
+
+def test_the_sweep_target_needs_a_sweep(empty):
+    done = empty.snakemake("sweep")
+    assert done.returncode != 0
+    assert "the config has no sweep" in done.stdout

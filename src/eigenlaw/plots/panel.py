@@ -175,6 +175,15 @@ class Panel:
         for name in axes:
             getattr(self.ax, f"{name}axis").set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 4, 5, 10]))
 
+    def thin_ticks(self) -> None:
+        """Over three decades or more, minor ticks say nothing, and take half of the time to draw."""
+        from matplotlib.ticker import NullLocator
+
+        for axis, limits in ((self.ax.xaxis, self.ax.get_xlim()), (self.ax.yaxis, self.ax.get_ylim())):
+            low, high = sorted(limits)
+            if axis.get_scale() == "log" and high > 1000 * low:
+                axis.set_minor_locator(NullLocator())
+
     def _record(self, series: str, columns: dict[str, Any]) -> None:
         names = {"panel": unescaped(self.title), "series": unescaped(series)}
         for values in zip(*(np.asarray(column).tolist() for column in columns.values()), strict=True):

@@ -58,6 +58,8 @@ class Sheet:
 
     def save(self, paths: Iterable[Path], dpi: int = 0) -> None:
         """Writes each of `paths` as its suffix says: .png, .pdf, .svg or .csv."""
+        for panel in self.panels:
+            panel.thin_ticks()
         self._arrange_slide() if self.size == "slide" else self._arrange_grid()
         dpi = dpi or {"slide": 120, "column": 300, "details": 110}[self.size]
         for path in paths:

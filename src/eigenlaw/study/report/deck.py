@@ -1,5 +1,6 @@
 """results/lecture.pdf: the lesson as 16:9 pages, each with a title, a formula, a figure and what it found."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,7 @@ from eigenlaw.study.report.lesson import Figure, Lesson, Section, lesson_of
 if TYPE_CHECKING:
     from pypdf import PageObject
 
+_TITLE = "Power-law covariance spectra"
 _FINDING, _FOOT = 17, 26  # points: the size of the sentence under a figure, and the room below it
 
 
@@ -25,18 +27,24 @@ def write_deck(
     setup: dict[str, Any],
     claims: list[Path],
 ) -> None:
+    from matplotlib.backends.backend_pdf import PdfPages
     from pypdf import PdfWriter
 
-    deck = PdfWriter()
-    deck.add_metadata(
-        {"/Title": "Power-law covariance spectra", "/Creator": f"eigenlaw format version {FORMAT_VERSION}"}
-    )
-    with theme(base, "slide"):
+    words, starts, pictures = io.BytesIO(), {}, {}
+    with theme(base, "slide"), PdfPages(words, metadata={"CreationDate": None}) as pdf:
         for part, pages in _chapters(lesson_of(story, figures, setup, claims)):
-            first = len(deck.pages)
+            starts[part] = pdf.get_pagecount()
             for page, figure in pages:
-                _add(deck, page, figure)
-            deck.add_outline_item(part, first)
+                if figure:
+                    pictures[pdf.get_pagecount()] = (figure.files["slide"], *_write_finding(page, figure))
+                page.number(pdf.get_pagecount() + 1)
+                pdf.savefig(page.figure)
+    deck = PdfWriter(clone_from=words)
+    for index, picture in pictures.items():
+        _place(deck.pages[index], *picture)
+    for part, index in starts.items():
+        deck.add_outline_item(part, index)
+    deck.metadata = {"/Title": _TITLE, "/Creator": f"eigenlaw format version {FORMAT_VERSION}"}
     with atomic(outputs[0]) as scratch:
         deck.write(scratch)
 
@@ -44,14 +52,15 @@ def write_deck(
 def _chapters(lesson: Lesson) -> Iterator[tuple[str, list[tuple[Page, Figure | None]]]]:
     cover = Page()
     cover.top = 350
-    cover.line("Power-law covariance spectra", 44, BLUE, weight="bold", centred=True)
+    cover.line(_TITLE, 44, BLUE, weight="bold", centred=True)
     cover.top -= 16
     cover.line("E. Paquette's lecture “Power-Law Covariance”, rebuilt and checked", 22, centred=True)
     cover.line("Every figure and every measured number is from one run of eigenlaw", 17, GREY, centred=True)
     opening = [cover, _listing("Words and symbols", lesson.definitions), _listing("What is measured", lesson.inputs)]
     yield "The set-up", [(page, None) for page in opening]
     for part, sections in lesson.parts.items():
-        yield part, [page for section in sections for page in _pages(part, section)]
+        if any(section.figures for section in sections):
+            yield part, [page for section in sections for page in _pages(part, section)]
     ends = {name: [each.answer.headline for each in found[:4]] for name, found in lesson.findings.items() if found}
     ends |= {"Conclusion": [*lesson.conclusion, " ".join(lesson.tally)], "References": lesson.references}
     yield "Conclusion", [(_listing(title, points), None) for title, points in ends.items()]
@@ -61,11 +70,12 @@ def _pages(part: str, section: Section) -> Iterator[tuple[Page, Figure | None]]:
     """A section's first figure stands under the section's heading and formula, and the others under their own."""
     footer = f"{part}  ·  after the slide “{section.slide}”" if section.slide else part
     formula = "".join(f"${each}$" for each in section.formulas[:1])
-    if not section.figures:
+    if section.stated or not (section.figures or section.absent):
         yield _listing(section.heading, section.points, formula, footer), None
     for index, figure in enumerate(section.figures):
-        page = Page(figure.about.title if index else section.heading, footer)
-        if line := figure.about.formula if index else formula:
+        own = index > 0 or section.stated
+        page = Page(figure.about.title if own else section.heading, footer)
+        if line := figure.about.formula if own else formula:
             page.line(line, 18, centred=True)
         yield page, figure
 
@@ -80,15 +90,12 @@ def _listing(title: str, points: list[str], formula: str = "", footer: str = "")
     return page
 
 
-def _add(deck: Any, page: Page, figure: Figure | None) -> None:
-    top = page.top
-    if figure:
-        bottom = page.top = _FOOT + depth(figure.answer.headline, _FINDING)
-        page.paragraph(figure.answer.headline, _FINDING)
-    added = deck.add_page(page.as_pdf(len(deck.pages) + 1))
-    if figure:
-        _place(added, figure.files["slide"], bottom + 4, top)
-        added.compress_content_streams()
+def _write_finding(page: Page, figure: Figure) -> tuple[float, float]:
+    """At the foot of the page. Returns the bottom and the top of the room that is left."""
+    bottom, top = _FOOT + depth(figure.answer.headline, _FINDING), page.top
+    page.top = bottom
+    page.paragraph(figure.answer.headline, _FINDING)
+    return bottom + 4, top
 
 
 def _place(page: "PageObject", file: Path, bottom: float, top: float) -> None:
@@ -100,3 +107,4 @@ def _place(page: "PageObject", file: Path, bottom: float, top: float) -> None:
     scale = min(0.96, (top - bottom) / height)
     corner = (WIDTH * (1 - scale) / 2, (bottom + top - scale * height) / 2)
     page.merge_transformed_page(picture, Transformation().scale(scale).translate(*corner))
+    page.compress_content_streams()

@@ -1,17 +1,13 @@
 """One 16:9 page, written from the top down. Lengths are in points."""
 
-import io
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from eigenlaw.plots.labels import literal
 from eigenlaw.plots.style import BLUE, GREY, INK
 from eigenlaw.study.report.markup import pieces
-
-if TYPE_CHECKING:
-    from pypdf import PageObject
 
 WIDTH, HEIGHT, MARGIN = 960, 540, 36
 _ROOM = WIDTH - 2 * MARGIN
@@ -49,12 +45,8 @@ class Page:
             self.paragraph(sentence, size, left=MARGIN + 24)
             self.top -= 0.7 * size
 
-    def as_pdf(self, number: int) -> "PageObject":
-        from pypdf import PdfReader
-
+    def number(self, number: int) -> None:
         self._text(str(number), WIDTH - MARGIN, 10, 10, GREY)
-        self.figure.savefig(content := io.BytesIO(), format="pdf", metadata={"CreationDate": None})
-        return PdfReader(content).pages[0]
 
     def _text(self, text: str, x: float, y: float, size: float, colour: str, weight: str = "normal") -> None:
         self.figure.text(x / WIDTH, y / HEIGHT, text, size=size, color=colour, weight=weight, va="baseline")
@@ -66,7 +58,11 @@ def depth(sentence: str, size: float, width: float = _ROOM) -> float:
 
 def wrapped(sentence: str, width: float) -> Iterator[str]:
     """Lines of at most `width` font sizes, for Matplotlib. No formula is broken."""
-    forms: dict[str, Any] = {"math": lambda piece: f"${piece.replace(' ', chr(0))}$", "term": literal, "text": literal}
+    forms: dict[str, Any] = {
+        "math": lambda piece: "$" + piece.replace(" ", "\0") + "$",
+        "term": lambda piece: " ".join(rf"$\mathbf{{{word}}}$" for word in piece.split()),
+        "text": literal,
+    }
     line, used = "", 0.0
     for word in re.findall(r"[^ \n]+", "".join(forms[kind](piece) for kind, piece in pieces(sentence))):
         word = word.replace("\0", " ")

@@ -38,10 +38,14 @@ class Figure:
 
 @dataclass(frozen=True)
 class Section:
-    """It rebuilds the lecture's `slide`, if it has one. `absent` are its figures that the config did not select."""
+    """It rebuilds the lecture's `slide`, if it has one. `absent` are its figures that the config did not select.
+
+    The deck shows its `points` if it has no figure, or if it is `stated`, as a theorem must be.
+    """
 
     heading: str
     slide: str = ""
+    stated: bool = False
     formulas: list[str] = field(default_factory=list)
     points: list[str] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
@@ -101,9 +105,9 @@ def _parts(parts: list[dict[str, Any]], figures: dict[str, Figure]) -> dict[str,
             sections.append(Section(**each, figures=present, absent=[name for name in names if name not in figures]))
         for name, figure in figures.items():
             if name in part.get("figures", []) or (part.get("others") and name not in named):
-                formulas, points = [figure.about.formula.strip("$")], [figure.about.question]
+                formulas = [*filter(None, [figure.about.formula.strip("$")])]
                 sections.append(
-                    Section(figure.about.title, "", [*filter(None, formulas)], [*filter(None, points)], [figure])
+                    Section(figure.about.title, formulas=formulas, points=[figure.about.question], figures=[figure])
                 )
         if sections:
             found[part["title"]] = sections

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-_PIECE = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$|(?<![\w*])\*(\w[\w :.]*)\*(?![\w*])", re.DOTALL)
+_PIECE = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$|(?<![\w*])\*([A-Za-z][A-Za-z :.]*)\*(?![\w*])", re.DOTALL)
 
 
 def pieces(sentence: str) -> Iterator[tuple[Literal["text", "math", "term"], str]]:
