@@ -2,6 +2,7 @@
 
 import ctypes
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -11,7 +12,7 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
-from eigenlaw.base.extras import require_extra
+from eigenlaw.base.foreign import first_line
 
 _current: ContextVar[str | None] = ContextVar("device", default=None)  # a torch device, or None for NumPy
 
@@ -20,9 +21,9 @@ _current: ContextVar[str | None] = ContextVar("device", default=None)  # a torch
 def on_device(name: str) -> Iterator[str]:
     """`name` is "auto", "cpu", "cuda", or "torch-cpu", which runs the code for a GPU on the CPU. Yields the choice."""
     if name == "auto":
-        name = "cuda" if _has_driver() and _has_cuda() else "cpu"
-    elif name == "cuda" and not _has_cuda():
-        raise InputError("the device is 'cuda', but torch finds no GPU; install a CUDA build of torch, or choose 'cpu'")
+        name = "cuda" if _has_driver() and not _gpu_fault() else "cpu"
+    elif name == "cuda" and (fault := _gpu_fault()):
+        raise InputError(f"the device is 'cuda', but {fault}; install a CUDA build of torch for it, or choose 'cpu'")
     token = _current.set({"cpu": None, "torch-cpu": "cpu", "cuda": "cuda"}[name])
     try:
         yield name
@@ -77,8 +78,15 @@ def _has_driver() -> bool:
     return True
 
 
-def _has_cuda() -> bool:
-    require_extra("models", "a GPU", "torch")
-    import torch
+def _gpu_fault() -> str | None:
+    """Why torch cannot compute on a GPU. It also lists a GPU that its build has no kernels for, so one is tried."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            import torch
 
-    return torch.cuda.is_available()
+            if not torch.cuda.is_available():
+                return "torch finds no GPU"
+            torch.ones(1, device="cuda").add(1).item()
+    except (ImportError, OSError, RuntimeError) as error:
+        return f"torch cannot run on the GPU ({first_line(error)})"
+    return None
