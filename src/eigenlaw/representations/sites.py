@@ -1,4 +1,4 @@
-"""Where to tap a transformer. A name means the same in every architecture.
+"""Where to tap a model. A name means the same in every architecture, and one that cannot be confirmed is refused.
 
 token_embedding  the row of the embedding table, with no position added
 embedding        what enters the first block
@@ -7,40 +7,91 @@ mlp_K            inside block K's MLP, after the activation (and its gate): what
 final            after the final norm: what the output head reads
 """
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import torch
 
 from eigenlaw.base.errors import InputError
-from eigenlaw.representations.taps import Tap
+from eigenlaw.representations.probe import REMEDY, Probe
+from eigenlaw.representations.taps import Call, Tap, arranged
+from eigenlaw.representations.transformer import probe_ids, token_table
 
 
-def transformer_blocks(model: Any) -> torch.nn.ModuleList:
-    depth = getattr(model.config, "num_hidden_layers", None)
-    if not getattr(model.config, "is_encoder_decoder", False):
-        for module in model.modules():
-            if isinstance(module, torch.nn.ModuleList) and len(module) == depth:
-                return module
-    raise InputError(f"{type(model).__name__} is not one stack of transformer blocks, so its layers cannot be named")
+class NoSingleMLP(InputError):
+    """The block's other sites can still be measured."""
+
+
+def transformer_blocks(model: Any) -> list[torch.nn.Module]:
+    """In the order in which they run; one that several layers share is listed for each."""
+    return [call.module for call in _text_probe(model).blocks]
 
 
 def transformer_sites(model: Any, mlp_layers: Iterable[int] = ()) -> dict[str, Tap]:
-    blocks = transformer_blocks(model)
-    sites = {"token_embedding": Tap(model.get_input_embeddings()), "embedding": Tap(blocks[0], "input")}
-    sites |= {f"layer_{k}": Tap(block) for k, block in enumerate(blocks, 1)}
-    sites |= {f"mlp_{k}": Tap(_down_projection(blocks[k - 1]), "input") for k in mlp_layers}
-    return sites | {"final": Tap(model)}
+    probe, table = _text_probe(model), token_table(model)
+    lookups = [call for call in probe.calls if call.module is table]
+    if not lookups:
+        raise InputError(f"{probe.name} does not read its tokens through its embedding table; {REMEDY}")
+    sites = {"token_embedding": probe.tap("token_embedding", lookups[0]), **probe.stream_sites()}
+    sites |= {f"mlp_{k}": probe.tap(f"mlp_{k}", _down_projection(probe, k), "input") for k in mlp_layers}
+    return sites | probe.final_site()
 
 
-def _down_projection(block: torch.nn.Module) -> torch.nn.Module:
-    """The last linear map of a block that narrows its input."""
-    narrowing = [
-        module
-        for module in block.modules()
-        if (isinstance(module, torch.nn.Linear) and module.in_features > module.out_features)
-        or (type(module).__name__ == "Conv1D" and module.weight.shape[0] > module.weight.shape[1])  # type: ignore[index]
-    ]
-    if not narrowing:
-        raise InputError(f"{type(block).__name__} has no MLP that is wider than its residual stream")
-    return narrowing[-1]
+def image_sites(model: Any, shape: Sequence[int]) -> tuple[dict[str, Tap], list[int]]:
+    """The sites for images of `shape` (C, H, W), and the positions that hold no part of the image.
+
+    Those are the class and register tokens: they alone enter the first block the same for every image.
+    """
+    noise = torch.randn((2, *shape), generator=torch.Generator().manual_seed(0))
+    probe = Probe(model, {"pixel_values": noise.to(model.device)}, 2, _image_axes)
+    sites = probe.stream_sites() | probe.final_site()
+    first, second = arranged(probe.entrance.input, sites["embedding"].axes, 2)
+    return sites, (first == second).all(dim=1).nonzero().flatten().tolist()
+
+
+def _text_probe(model: Any) -> Probe:
+    ids, linear = probe_ids(model), filter(_is_linear, model.modules())
+    inputs = {"input_ids": ids, "use_cache": False}
+    return Probe(model, inputs, len(ids), partial(_text_axes, *ids.shape), [token_table(model), *linear])
+
+
+def _text_axes(batch: int, length: int, shape: Sequence[int]) -> tuple[int, ...] | None:
+    """Any further axis, such as Gemma 3n's parallel streams, joins the features."""
+    if len(shape) == 2:
+        return () if shape[0] == batch * length else None
+    for axis, (first, second) in enumerate(pairwise(shape[:-1])):
+        if (first, second) == (length, batch):
+            return axis + 1, axis
+        if first == batch and second >= length:
+            return axis, axis + 1
+    return None
+
+
+def _image_axes(shape: Sequence[int]) -> tuple[int, ...] | None:
+    """Tokens (B, N, D), or a map: (B, C, H, W), unless only (B, H, W, C) makes it square."""
+    if len(shape) not in (3, 4) or shape[0] != 2:
+        return None
+    return (0, 1) if len(shape) == 3 else (0, 1, 2) if shape[1] == shape[2] != shape[3] else (0, 2, 3)
+
+
+def _is_linear(module: torch.nn.Module) -> bool:
+    return isinstance(module, torch.nn.Linear) or type(module).__name__ == "Conv1D"  # GPT-2's transposed Linear
+
+
+def _down_projection(probe: Probe, layer: int) -> Call:
+    """The block's last linear map that narrows back to the stream, straight after one that widened the stream."""
+    block = probe.blocks[layer - 1]
+    if any(re.search("expert|moe", name) for name, _ in block.module.named_parameters()):
+        raise NoSingleMLP(f"block {layer} of {probe.name} is a mixture of experts, so it has no site mlp_{layer}")
+    ends = [-1, *(index for index, call in enumerate(probe.calls) if any(call is each for each in probe.blocks))]
+    maps = [call for call in probe.calls[ends[layer - 1] + 1 : ends[layer]] if _is_linear(call.module)]
+    width = block.output.shape[-1]
+    for up, down in reversed(list(pairwise(maps))):
+        hidden = down.input.shape[-1]
+        widens = up.input.shape[-1] == width and up.output.shape[-1] in (hidden, 2 * hidden)  # 2: with its gate
+        if widens and hidden > width == down.output.shape[-1]:
+            return down
+    raise NoSingleMLP(f"block {layer} of {probe.name} has no MLP wider than its stream, so it has no site mlp_{layer}")

@@ -1,6 +1,7 @@
-"""Streaming what passes through torch modules into covariances."""
+"""Reading what passes through torch modules."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -8,24 +9,56 @@ from typing import Any, Literal
 
 import torch
 
+from eigenlaw.base.errors import InputError
+
+Side = Literal["input", "output"]
+
 
 @dataclass(frozen=True)
 class Tap:
-    """The first tensor that enters or leaves a module."""
+    """The first tensor that enters or leaves a module, in the module's `call` (from 0) of a forward pass.
+
+    `axes` are the tensor's batch axis and then its axes of position; all others hold features. No axes stand for a
+    matrix in which batch and position are flattened.
+    """
 
     module: torch.nn.Module
-    side: Literal["input", "output"] = "output"
+    side: Side = "output"
+    axes: tuple[int, ...] = (0, 1)
+    call: int = 0
+
+
+@dataclass(frozen=True)
+class Call:
+    """The `index`-th run of a module in a forward pass, with the first tensor on each side."""
+
+    module: torch.nn.Module
+    index: int
+    input: Any
+    output: Any
+
+
+def arranged(states: torch.Tensor, axes: tuple[int, ...], batch: int) -> torch.Tensor:
+    """(batch, positions, features), for `axes` as in `Tap`."""
+    if not axes:
+        return states.reshape(batch, -1, states.shape[-1])
+    return states.movedim(axes, tuple(range(len(axes)))).flatten(len(axes)).flatten(1, -2)
 
 
 @contextmanager
 def tapped(taps: Mapping[str, Tap], receive: Callable[[str, torch.Tensor], None]) -> Iterator[None]:
-    """Inside the block, every forward pass hands `receive` the name and the detached tensor of each tap."""
+    """Inside the block, every call of a tap's module hands `receive` the tap's name and its detached tensor."""
+
+    def hand_over(name: str, value: Any) -> None:
+        if (tensor := first_tensor(value)) is None:
+            raise InputError(f"no tensor passes through {name!r}; tap another module")
+        receive(name, tensor)
 
     def before(name: str, module: torch.nn.Module, args: Any, kwargs: Any) -> None:
-        receive(name, _first_tensor(name, [*args, *kwargs.values()]))
+        hand_over(name, [*args, *kwargs.values()])
 
     def after(name: str, module: torch.nn.Module, args: Any, output: Any) -> None:
-        receive(name, _first_tensor(name, output))
+        hand_over(name, output)
 
     with ExitStack() as hooks:
         for name, tap in taps.items():
@@ -36,10 +69,23 @@ def tapped(taps: Mapping[str, Tap], receive: Callable[[str, torch.Tensor], None]
         yield
 
 
-def _first_tensor(name: str, value: Any) -> torch.Tensor:
+@contextmanager
+def traced(modules: Iterable[torch.nn.Module]) -> Iterator[list[Call]]:
+    """The calls of `modules` inside the block, in the order in which they end."""
+    calls, counts = list[Call](), Counter[torch.nn.Module]()
+
+    def note(module: torch.nn.Module, args: Any, kwargs: Any, output: Any) -> None:
+        calls.append(Call(module, counts[module], first_tensor([*args, *kwargs.values()]), first_tensor(output)))
+        counts[module] += 1
+
+    with ExitStack() as hooks:
+        for module in set(modules):
+            hooks.enter_context(module.register_forward_hook(note, with_kwargs=True))
+        yield calls
+
+
+def first_tensor(value: Any) -> torch.Tensor | None:
     if isinstance(value, Mapping):
         value = list(value.values())
-    for candidate in value if isinstance(value, list | tuple) else [value]:
-        if isinstance(candidate, torch.Tensor):
-            return candidate.detach()
-    raise ValueError(f"no tensor passes through {name!r}; tap another module")
+    items = value if isinstance(value, list | tuple) else [value]
+    return next((item.detach() for item in items if isinstance(item, torch.Tensor)), None)

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.foreign import refused_as
 from eigenlaw.base.memory import require_memory
 from eigenlaw.data.text import Text
+from eigenlaw.representations.padding import PadChoice, bare_ids
 from eigenlaw.representations.sequences import Frame
 
 
@@ -26,14 +29,35 @@ def train_tokenizer(documents: Sequence[str], vocabulary: int) -> Tokenizer:
     return tokenizer
 
 
-def load_tokenizer(folder: Path) -> Tokenizer:
-    if (folder / "tokenizer.json").is_file():  # spares the import of transformers
-        return Tokenizer.from_file(str(folder / "tokenizer.json"))
-    if not any((folder / name).is_file() for name in ("vocab.json", "vocab.txt", "tokenizer.model", "spiece.model")):
-        raise InputError(f"{folder} holds no tokenizer; save one there with tokenizer.save_pretrained")
-    from transformers import AutoTokenizer
+def has_tokenizer(folder: Path) -> bool:
+    return any(any(folder.glob(name)) for name in ("tokenizer.json", "vocab.json", "vocab.txt", "*.model"))
 
-    return AutoTokenizer.from_pretrained(folder, trust_remote_code=False).backend_tokenizer
+
+def load_tokenizer(folder: Path) -> Tokenizer:
+    if not has_tokenizer(folder):
+        if (folder / "preprocessor_config.json").is_file():
+            raise InputError(
+                f"{folder} is a model of images or sound, not of text; for images: eigenlaw model --images"
+            )
+        raise InputError(f"{folder} holds no tokenizer; save one there with tokenizer.save_pretrained")
+    with refused_as(f"the tokenizer in {folder} could not be loaded", "save it again with tokenizer.save_pretrained"):
+        if (folder / "tokenizer.json").is_file():  # spares the import of transformers
+            return Tokenizer.from_file(str(folder / "tokenizer.json"))
+        from transformers import AutoTokenizer
+
+        return AutoTokenizer.from_pretrained(folder, trust_remote_code=False).backend_tokenizer
+
+
+def model_text(folder: Path, documents: Any, pad: PadChoice = None) -> tuple[Text, Frame, list[str]]:
+    """Text or token ids as the model in `folder` reads them, its special tokens, and what was left out."""
+    if isinstance(documents[0], str):
+        tokenizer = load_tokenizer(folder)
+        return tokenize(tokenizer, documents), special_frame(tokenizer), []
+    from eigenlaw.representations.loading import load_config
+
+    frame = special_frame(load_tokenizer(folder)) if has_tokenizer(folder) else Frame()
+    documents, left_out = bare_ids(documents, load_config(folder).get_text_config(), frame, pad)
+    return Text.from_documents(documents), frame, left_out
 
 
 def special_frame(tokenizer: Tokenizer) -> Frame:

@@ -1,52 +1,60 @@
-"""Loading a Hugging Face transformer and streaming its activations into covariances."""
+"""Running a Hugging Face transformer on token sequences."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
+import numpy as np
 import torch
-from transformers import AutoConfig, AutoModel
-from transformers.utils import logging
 
 from eigenlaw.base.arrays import Array
-from eigenlaw.base.device import torch_device
 from eigenlaw.base.errors import InputError
-from eigenlaw.base.threads import side_by_side
+from eigenlaw.base.foreign import refused_as
+from eigenlaw.representations.loading import load_model, untrained_twin  # noqa: F401  (imported from here too)
+from eigenlaw.representations.probe import REMEDY
 from eigenlaw.representations.sequences import PAD, Frame
-from eigenlaw.representations.taps import Tap, tapped
+from eigenlaw.representations.site_rows import Pass, Pool, Precision, pooled, stream_sites
+from eigenlaw.representations.taps import Tap
 from eigenlaw.spectra.covariance import Covariance
 
 
-def load_model(folder: Path) -> Any:
-    """The model without its output head, in float32. A weight that the files lack is an error."""
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        model, report = AutoModel.from_pretrained(
-            folder, dtype=torch.float32, use_safetensors=True, trust_remote_code=False, output_loading_info=True
-        )
-    except Exception as error:  # transformers, safetensors and torch each raise their own
-        raise InputError(f"{folder} could not be loaded as a model: {str(error).splitlines()[0]}") from error
-    missing = sorted(key for key in report["missing_keys"] if not key.startswith("pooler."))  # the pooler is not tapped
-    if missing:
-        raise InputError(f"{folder} lacks {len(missing)} weights, such as {missing[0]}; they would be random")
-    return model.to(torch_device()).eval()
-
-
-def untrained_twin(folder: Path, seed: int) -> Any:
-    """The same architecture at its own random initialisation."""
-    config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
-        model = AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
-    return model.to(torch_device()).eval()
+def token_table(model: Any) -> Any:
+    with refused_as(f"{type(model).__name__} has no one table of token embeddings", REMEDY):
+        table = model.get_input_embeddings()
+        _ = table.weight
+    return table
 
 
 def embedding_rows(model: Any, ids: Array) -> Array:
     """The token embeddings of `ids`, (len(ids), m)."""
     _require_known(model, ids)
-    return model.get_input_embeddings().weight.detach().cpu().numpy()[ids]
+    return token_table(model).weight.detach().cpu().numpy()[ids]
+
+
+def position_limit(model: Any) -> int | None:
+    """The longest sequence that the model takes, special tokens included."""
+    for name, table in model.named_modules():
+        if name.endswith("position_embeddings") and getattr(table, "padding_idx", None) is not None:
+            return int(len(table.weight) - table.padding_idx - 1)  # RoBERTa and its kin count from after that row
+    limit = getattr(model.config, "max_position_embeddings", None) or getattr(model.config, "max_seq_len", None)
+    return limit if limit and limit > 0 else None
+
+
+def probe_ids(model: Any) -> torch.Tensor:
+    """A small batch whose sizes no other axis is likely to have, from the middle of the table: its ends are special."""
+    rows, shape = len(token_table(model).weight), (5, min(11, position_limit(model) or 11))
+    return torch.from_numpy(np.random.default_rng(0).integers(rows // 4, 3 * rows // 4 + 1, shape)).to(model.device)
+
+
+def sees_later_tokens(model: Any, *, masked: bool) -> bool:
+    """Whether the first final states depend on the tokens after them; with `masked`, even on masked ones."""
+    ids = probe_ids(model)
+    half = ids.shape[1] // 2
+    mask = (torch.arange(ids.shape[1], device=ids.device) < half).long().expand_as(ids).clone() if masked else None
+    with torch.no_grad(), refused_as(f"{type(model).__name__} does not run on a padded batch", REMEDY):
+        whole = model(input_ids=ids, attention_mask=mask, use_cache=False)[0][:, :half]
+        cut = model(input_ids=ids[:, :half], use_cache=False)[0]
+    return bool((whole - cut).norm() > 1e-4 * cut.norm())
 
 
 def stream_activations(
@@ -56,43 +64,42 @@ def stream_activations(
     skip_positions: int,
     limits: Mapping[str, int] | None = None,
     frame: Frame | None = None,
+    *,
+    pool: Pool = "none",
+    precision: Precision = "auto",
 ) -> dict[str, Covariance]:
-    """The covariance at each tap, pooled over all but the first `skip_positions` positions of each sequence.
+    """The covariance at each tap, over all but the first `skip_positions` positions of each sequence.
 
-    Padding and the tokens of `frame` are never counted. A tap named in `limits` takes only that many rows.
+    Padding is never counted. The tokens of `frame` count only in a `pool`, as they do in sentence embeddings. A tap
+    named in `limits` takes only that many rows.
     """
-    covariances: dict[str, Covariance] = defaultdict(Covariance)
-    pending: list[tuple[Covariance, torch.Tensor]] = []  # one batch's rows, so that the taps can share the cores
+    limit, leaks = position_limit(model), sees_later_tokens(model, masked=True)
 
-    def receive(name: str, states: torch.Tensor) -> None:
-        # Some architectures flatten batch and position inside the MLP.
-        rows = states.reshape(ids.size, -1)[chosen]
-        if limits and name in limits:
-            rows = rows[: max(0, limits[name] - covariances[name].n_samples)]
-        pending.append((covariances[name], rows))
-
-    def update(item: tuple[Covariance, torch.Tensor]) -> None:
-        item[0].update(item[1])
-
-    limit = getattr(model.config, "max_position_embeddings", None)
-    with torch.inference_mode(), tapped(taps, receive):
+    def passes() -> Iterator[Pass]:
         for batch in batches:
-            ids, keep = (frame or Frame()).around(batch, skip_positions)
-            _require_known(model, ids[ids != PAD])
-            if limit and ids.shape[1] > limit:
-                raise InputError(f"sequences of {ids.shape[1]} tokens are longer than the model's {limit} positions")
-            inputs, mask, chosen = (
-                torch.from_numpy(array).to(model.device)
-                for array in (ids.clip(0), ids != PAD, keep.ravel().nonzero()[0])
-            )
-            model(input_ids=inputs, attention_mask=None if mask.all() else mask.long(), use_cache=False)
-            list(side_by_side(update, pending))
-            pending.clear()
-    return {name: covariances[name] for name in taps}
+            # A model that mixes positions outside attention, as FNet does, must see no padding at all.
+            for part in batch[:, None] if leaks and (batch == PAD).any() else [batch]:
+                ids, keep = (frame or Frame()).around(part, skip_positions)
+                _require_known(model, ids[ids != PAD])
+                if limit and ids.shape[1] > limit:
+                    raise InputError(
+                        f"sequences of {ids.shape[1]} tokens are longer than the model's {limit} positions"
+                    )
+                if pool != "none":
+                    keep = (ids != PAD) & (np.arange(ids.shape[1]) >= skip_positions)
+                tokens, mask, chosen = (torch.from_numpy(a).to(model.device) for a in (ids.clip(0), ids != PAD, keep))
+                inputs = {
+                    "input_ids": tokens,
+                    "attention_mask": None if mask.all() else mask.long(),
+                    "use_cache": False,
+                }
+                yield inputs, partial(pooled, keep=chosen, pool=pool)
+
+    return stream_sites(model, taps, passes(), limits or {}, precision)
 
 
 def _require_known(model: Any, ids: Array) -> None:
-    rows = model.get_input_embeddings().weight.shape[0]
+    rows = len(token_table(model).weight)
     if ids.min() < 0 or ids.max() >= rows:
         bad = ids.min() if ids.min() < 0 else ids.max()
         raise InputError(f"token id {bad} is outside the model's embedding table of {rows} rows; use its own tokenizer")

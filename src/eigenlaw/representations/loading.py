@@ -1,0 +1,79 @@
+"""Building a Hugging Face model from its folder, with none of the code that the folder may ask for."""
+
+import inspect
+from pathlib import Path
+from typing import Any, Literal
+
+import torch
+from transformers import AutoConfig, AutoModel
+from transformers.utils import logging
+
+from eigenlaw.base.device import torch_device
+from eigenlaw.base.errors import InputError
+from eigenlaw.base.foreign import refused_as
+from eigenlaw.base.memory import require_memory
+from eigenlaw.representations.probe import REMEDY
+
+Modality = Literal["text", "images"]
+
+_INPUTS = {"text": "input_ids", "images": "pixel_values"}
+# A config.json may name a kernel on the hub for either, which would be downloaded and run.
+_BUILT_IN = {"attn_implementation": None, "experts_implementation": None}
+_SUPPORTED = "it must be an architecture that transformers knows, with its weights in safetensors"
+
+
+def load_config(folder: Path) -> Any:
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    with refused_as(f"{folder} could not be loaded as a model", _SUPPORTED):
+        config = AutoConfig.from_pretrained(folder, trust_remote_code=False, **_BUILT_IN)
+    config.return_dict = True
+    return config
+
+
+def load_model(folder: Path, modality: Modality = "text") -> Any:
+    """The part that reads `modality`, without its output head, in float32. A weight that the files lack is an error."""
+    config = load_config(folder)
+    with refused_as(f"{folder} could not be loaded as a model", _SUPPORTED):
+        with torch.device("meta"):
+            outline = AutoModel.from_config(load_config(folder), trust_remote_code=False)
+        _part(outline, modality)
+        require_memory(4.0 * outline.num_parameters(), f"holding {folder} in float32", "choose a smaller model")
+        model, report = AutoModel.from_pretrained(
+            folder,
+            config=config,
+            dtype=torch.float32,
+            use_safetensors=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    part = _part(model, modality)
+    prefix = next(f"{name}.".lstrip(".") for name, module in model.named_modules() if module is part)
+    missing = sorted(
+        key for key in report["missing_keys"] if key.startswith(prefix) and not key.startswith(f"{prefix}pooler.")
+    )  # the pooler is not tapped
+    if missing:
+        raise InputError(f"{folder} lacks {len(missing)} weights, such as {missing[0]}; they would be random")
+    return part.to(torch_device()).eval()
+
+
+def untrained_twin(folder: Path, seed: int, modality: Modality = "text") -> Any:
+    """The same architecture at its own random initialisation."""
+    config = load_config(folder)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        model = AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
+    return _part(model, modality).to(torch_device()).eval()
+
+
+def _part(model: Any, modality: Modality) -> Any:
+    name = type(model).__name__
+    if model.config.is_encoder_decoder:
+        raise InputError(f"{name} is not one stack of blocks, but an encoder and a decoder; {REMEDY}")
+    composite = model.config.get_text_config() is not model.config
+    parts = {"text": model.get_decoder() if composite else model, "images": model.get_encoder("image")}
+    readable = [kind for kind, part in parts.items() if _INPUTS[kind] in inspect.signature(part.forward).parameters]
+    if modality not in readable:
+        remedy = f"measure it with eigenlaw model --{readable[0]}" if readable else REMEDY
+        raise InputError(f"{name} does not read {modality}; {remedy}")
+    return parts[modality]

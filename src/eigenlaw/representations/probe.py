@@ -1,0 +1,81 @@
+"""Finding a model's blocks by running it once: they are the modules that give its own hidden states."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import takewhile
+from typing import Any
+
+import torch
+
+from eigenlaw.base.errors import InputError
+from eigenlaw.base.foreign import refused_as
+from eigenlaw.representations.taps import Call, Side, Tap, arranged, traced
+
+Layout = Callable[[Sequence[int]], tuple[int, ...] | None]  # from a tensor's shape to `Tap.axes`, if it has any
+
+REMEDY = "name its modules yourself with eigenlaw.record"
+
+
+class Probe:
+    """One forward pass. `blocks` are the calls of the blocks, and `calls` also those of the modules in `watched`."""
+
+    def __init__(
+        self, model: Any, inputs: Mapping[str, Any], batch: int, layout: Layout, watched: Iterable[torch.nn.Module] = ()
+    ) -> None:
+        self.name, self.batch, self._layout = type(model).__name__, batch, layout
+        stacks = [set(each) for each in model.modules() if isinstance(each, torch.nn.ModuleList | torch.nn.Sequential)]
+        with (
+            traced([model, *watched, *(module for stack in stacks for module in stack if module is not None)]) as calls,
+            refused_as(f"{self.name} does not run on {next(iter(inputs))} alone", REMEDY),
+            torch.no_grad(),
+        ):
+            output = model(**inputs, output_hidden_states=True)
+        self.calls, self._states = calls, getattr(output, "hidden_states", None)
+        if not self._states or not self._same(calls[-1].output, getattr(output, "last_hidden_state", None)):
+            raise InputError(f"{self.name} gives no hidden states by which its layers could be confirmed; {REMEDY}")
+        runs = [run for stack in stacks if (run := [call for call in calls if call.module in stack])]
+        # Most models list what enters the first block and then each block's output. Some leave out the first.
+        found = [(count, run, start) for run in runs for start in (1, 0) if (count := self._confirmed(run, start))]
+        if not found:
+            raise InputError(f"no stack of blocks in {self.name} gives its own hidden states; {REMEDY}")
+        _, self.blocks, start = max(found, key=lambda each: each[0])
+        self.entrance = self._entrance(runs) if start else self.blocks[0]
+
+    def tap(self, site: str, call: Call, side: Side = "output") -> Tap:
+        tensor = getattr(call, side)
+        if tensor is None or (axes := self._layout(tensor.shape)) is None:
+            raise InputError(f"{site} of {self.name} does not hold one state for each position; {REMEDY}")
+        return Tap(call.module, side, axes, call.index)
+
+    def stream_sites(self) -> dict[str, Tap]:
+        """`embedding` and each `layer_K`."""
+        layers = {f"layer_{k}": self.tap(f"layer_{k}", call) for k, call in enumerate(self.blocks, 1)}
+        return {"embedding": self.tap("embedding", self.entrance, "input"), **layers}
+
+    def final_site(self) -> dict[str, Tap]:
+        return {"final": self.tap("final", self.calls[-1])}
+
+    def _confirmed(self, run: list[Call], start: int) -> float:
+        """How many hidden states `run` gives, or 0 if it misses one. The last may come after a final norm."""
+        assert self._states
+        pairs = zip(run, self._states[start:], strict=False)
+        count = len(list(takewhile(lambda pair: self._same(pair[0].output, pair[1]), pairs)))
+        if count < len(run) - 1 or start + count < len(self._states) - 1:
+            return 0
+        return count + 0.5 * (start and self._same(run[0].input, self._states[0]))
+
+    def _entrance(self, runs: list[list[Call]]) -> Call:
+        """The first block; or, where a block is spread over several lists of modules, its first part."""
+        assert self._states
+        for run in (self.blocks, *runs):
+            if self._same(run[0].input, self._states[0]):
+                return run[0]
+        raise InputError(f"what enters the first block of {self.name} is not its first hidden state; {REMEDY}")
+
+    def _same(self, tensor: Any, state: Any) -> bool:
+        """A model may hold its positions first, or pad them on the right, and undo that in what it returns."""
+        views = []
+        for each in (tensor, state):
+            if not isinstance(each, torch.Tensor) or (axes := self._layout(each.shape)) is None:
+                return False
+            views.append(arranged(each, axes, self.batch))
+        return torch.equal(views[0][:, : views[1].shape[1]], views[1])

@@ -1,0 +1,61 @@
+"""Streaming the states at a model's sites into covariances."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Literal
+
+import torch
+
+from eigenlaw.base.foreign import refused_as
+from eigenlaw.base.threads import side_by_side
+from eigenlaw.representations.taps import Tap, arranged, tapped
+from eigenlaw.spectra.covariance import Covariance
+
+Pool = Literal["none", "mean", "first"]
+Precision = Literal["auto", "double"]
+Pass = tuple[Mapping[str, Any], Callable[[torch.Tensor], torch.Tensor]]
+
+
+def pooled(states: torch.Tensor, keep: torch.Tensor, pool: Pool) -> torch.Tensor:
+    """Rows from states (B, P, D): one for each position in `keep` (B, P), each item's mean of those, or its first."""
+    states = states[:, : keep.shape[1]]
+    if pool == "none":
+        return states[keep]
+    if pool == "first":
+        return states[:, 0].clone()
+    counts = keep.sum(dim=1, keepdim=True)
+    return (states.where(keep[..., None], 0).sum(dim=1) / counts)[counts[:, 0] > 0]
+
+
+def stream_sites(
+    model: Any, taps: Mapping[str, Tap], passes: Iterable[Pass], limits: Mapping[str, int], precision: Precision
+) -> dict[str, Covariance]:
+    """Each pass is the model's arguments, the batch first, and a function from states (B, P, D) to rows (n, D).
+
+    A tap named in `limits` takes only that many rows.
+    """
+    covariances, calls = {name: Covariance(precision=precision) for name in taps}, Counter[str]()
+    pending: list[tuple[Covariance, torch.Tensor]] = []  # one batch's rows, so that the taps can share the cores
+
+    def receive(name: str, states: torch.Tensor) -> None:
+        if calls[name] == taps[name].call:
+            rows = choose(arranged(states, taps[name].axes, len(next(iter(inputs.values())))))
+            if name in limits:
+                rows = rows[: max(0, limits[name] - covariances[name].n_samples)]
+            pending.append((covariances[name], rows))
+        calls[name] += 1
+
+    def update(item: tuple[Covariance, torch.Tensor]) -> None:
+        item[0].update(item[1])
+
+    with torch.inference_mode(), tapped(taps, receive):
+        for inputs, choose in passes:  # noqa: B007  (`receive` reads both)
+            shape = tuple(next(iter(inputs.values())).shape)
+            with refused_as(
+                f"{type(model).__name__} failed on a batch of shape {shape}", "try another length or device"
+            ):
+                model(**inputs)
+            list(side_by_side(update, pending))
+            pending.clear()
+            calls.clear()
+    return covariances
