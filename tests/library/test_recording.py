@@ -11,6 +11,11 @@ from torch.utils.checkpoint import checkpoint
 import eigenlaw as el
 
 
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
 def train(model, batches):
     optimizer = torch.optim.SGD(model.parameters(), 0.1)
     torch.manual_seed(1)
@@ -59,3 +64,123 @@ def test_channels_checkpointing_pauses_and_wrong_names():
     assert (recording.covariances["0"].n_samples, recording.covariances["0"].dim) == (50, 6)
     with pytest.raises(ValueError, match="no submodule 'conv'"), el.record(model, "conv"):
         pass
+
+
+def recorded(model, name, *args, **kwargs):
+    with el.record(model, name) as recording:
+        model(*args, **kwargs)
+    return recording.covariances[name].matrix, [note.code for note in recording.spectra()[name].notes]
+
+
+def covariance(rows):
+    return np.cov(rows.detach().reshape(-1, rows.shape[-1]).T)
+
+
+class Turn(nn.Module):
+    def forward(self, states):
+        return states.transpose(1, 2)
+
+
+@pytest.mark.parametrize(
+    ("layers", "shape", "axis"),
+    [
+        ([nn.Linear(5, 6)], (4, 3, 7, 5), -1),
+        ([nn.Linear(5, 6), nn.ReLU()], (4, 6, 6, 5), -1),
+        ([nn.Conv1d(5, 6, 3), nn.ReLU()], (4, 5, 20), 1),
+        ([nn.Conv1d(5, 6, 3), nn.ReLU()], (4, 5, 8), 1),
+        ([nn.Conv1d(5, 6, 3), nn.MaxPool1d(2), nn.Tanh()], (4, 5, 14), 1),
+        ([nn.Conv1d(5, 6, 3), Turn()], (4, 5, 20), -1),
+        ([nn.Conv2d(5, 6, 3), nn.ReLU()], (4, 5, 8, 8), 1),
+        ([nn.Conv2d(5, 6, 3), nn.ReLU()], (5, 9, 9), 0),
+        ([nn.Linear(5, 6), nn.Sequential(nn.Linear(6, 7), nn.Linear(7, 6))], (4, 7, 5), -1),
+    ],
+)
+def test_the_features_are_those_of_the_layer_that_made_them(layers, shape, axis):
+    model, batch = nn.Sequential(*layers), torch.randn(shape)
+    matrix, codes = recorded(model, str(len(layers) - 1), batch)
+    assert_allclose(matrix, covariance(model(batch).movedim(axis, -1)), atol=1e-6)
+    assert "feature_axis_guessed" not in codes
+
+
+def test_an_axis_that_nothing_bears_out_is_noted():
+    assert recorded(nn.Sequential(nn.ReLU()), "0", torch.randn(4, 3, 5, 6))[1] == ["feature_axis_guessed"]
+
+
+class Table(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.table = nn.Embedding(500, 4)
+
+    def forward(self, ids, attention_mask=None, mask=None):
+        return self.table(ids)
+
+
+class Wrapper(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.inner = Table()
+
+    def forward(self, batch):
+        return self.inner(*batch)
+
+
+def test_a_mask_counts_however_it_is_passed():
+    model, ids, keep = Wrapper(), torch.randint(500, (6, 9)), torch.arange(9) < torch.arange(3, 9)[:, None]
+    expected = covariance(model.inner.table(ids)[keep])
+    for mask in (keep, keep.long(), torch.where(keep, 0, -torch.inf)):
+        assert_allclose(recorded(model.inner, "table", ids, mask)[0], expected, atol=1e-6)
+        assert_allclose(recorded(model, "inner.table", (ids, mask))[0], expected, atol=1e-6)
+    assert recorded(model.inner, "table", ids, mask=keep)[1] == ["mask_ignored"]
+
+
+@pytest.mark.filterwarnings("ignore:.*nested.tensor")
+@pytest.mark.parametrize("length", [6, 9])
+@pytest.mark.parametrize("batch_first", [True, False])
+@pytest.mark.parametrize("name", ["", "layers.0", "layers.1.linear1"])
+@torch.no_grad()
+def test_torchs_encoder_leaves_padding_out(name, batch_first, length):
+    """In evaluation the batch-first one runs on nested tensors. Length 6 makes the mask square."""
+    model = nn.TransformerEncoder(nn.TransformerEncoderLayer(8, 2, 12, batch_first=batch_first), 2).eval()
+    batch, sizes = torch.randn(6, length, 8), torch.tensor([6, 2, 3, 6, 5, 4])
+    laid_out = batch if batch_first else batch.transpose(0, 1)
+    matrix, codes = recorded(model, name, laid_out, src_key_padding_mask=torch.arange(length) >= sizes[:, None])
+    seen = []
+    model.get_submodule(name).register_forward_hook(lambda *call: seen.append(call[2]))
+    for sequence, size in zip(batch, sizes, strict=True):
+        model(sequence[:size])
+    assert_allclose(matrix, covariance(torch.cat(seen)), atol=1e-5)
+    assert "mask_axes_guessed" not in codes
+
+
+def test_a_model_that_holds_positions_first():
+    config = transformers.XLNetConfig(vocab_size=50, d_model=8, n_layer=1, n_head=2, d_inner=16)
+    model, ids = transformers.XLNetModel(config).eval(), torch.randint(50, (7, 7))
+    keep = (torch.arange(7) < torch.tensor([7, 3, 3, 4, 5, 6, 2])[:, None]).long()
+    assert "mask_axes_guessed" in recorded(model, "layer.0", ids, keep)[1]
+    with el.record(model, "layer.0") as recording:
+        states = [model(ids[:size], keep[:size])[0][keep[:size] == 1] for size in (4, 7)]
+    assert_allclose(recording.covariances["layer.0"].matrix, covariance(torch.cat(states)), atol=1e-6)
+
+
+@pytest.mark.parametrize("masked", [False, True])
+def test_a_decoder_does_not_take_the_encoders_mask(masked):
+    config = transformers.T5Config(vocab_size=50, d_model=8, d_kv=4, d_ff=16, num_layers=1, num_heads=2)
+    model, ids = transformers.T5Model(config).eval(), torch.randint(50, (4, 9))
+    source, target = (torch.arange(9).expand(4, 9) < size for size in (3, 7))
+    with el.record(model, ["encoder.block.0", "decoder.block.0"]) as recording:
+        model(ids, source, decoder_input_ids=ids, decoder_attention_mask=target if masked else None)
+    assert [each.n_samples for each in recording.covariances.values()] == [12, 28 if masked else 36]
+
+
+def test_a_module_that_runs_twice_is_noted_and_each_call_can_be_named():
+    relu, batch = nn.ReLU(), torch.randn(100, 6)
+    model = nn.Sequential(nn.Linear(6, 6), relu, nn.Linear(6, 6), relu)
+    assert "calls_pooled" in recorded(model, "1", batch)[1]
+    for name, rows in (("1#1", model[:2](batch)), ("1#2", model(batch))):
+        with el.record(model, name) as recording:
+            model(batch[:50]), model(batch[50:])
+        assert_allclose(recording.covariances[name].matrix, covariance(rows), atol=1e-6)
+        assert "calls_pooled" not in [note.code for note in recording.spectra()[name].notes]
+    model[2] = nn.Linear(6, 3)
+    with pytest.raises(ValueError, match="different widths; '1#1'"):
+        recorded(model, "1", batch)

@@ -44,7 +44,7 @@ class Probe:
         tensor = getattr(call, side)
         if tensor is None or (axes := self._layout(tensor.shape)) is None:
             raise InputError(f"{site} of {self.name} does not hold one state for each position; {REMEDY}")
-        return Tap(call.module, side, axes, call.index)
+        return Tap(call.module, side, axes, call.index, arranged(tensor, axes, self.batch).shape[-1])
 
     def stream_sites(self) -> dict[str, Tap]:
         """`embedding` and each `layer_K`."""

@@ -1,6 +1,7 @@
 """Recording spectra inside any torch module, while the caller runs it."""
 
 import difflib
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -16,75 +17,124 @@ from eigenlaw.spectra.spectrum import Spectrum
 if TYPE_CHECKING:
     import torch
 
+    from eigenlaw.representations.watching import Watcher
+
 Axes = int | Mapping[str, int] | None
 
 
 class Recording:
     """The `covariances` of the submodules' outputs so far.
 
-    Set `enabled` to False to skip forward passes. Set `mask` before a pass to choose its rows; otherwise a keyword
-    argument `attention_mask` of the model does that.
+    Set `enabled` to False to skip forward passes. Set `mask` before a pass to choose its rows; otherwise the model's
+    own padding mask does that.
     """
 
-    def __init__(self, modules: Mapping[str, "torch.nn.Module"], feature_axis: Axes) -> None:
+    def __init__(self, watcher: "Watcher", batch_first: Mapping[str, bool | None], feature_axis: Axes) -> None:
         self.enabled = True
         self.mask: Any = None
-        self._modules, self._axes = modules, feature_axis
-        self._attention_mask: Any = None
+        self._watcher, self._batch_first, self._axes = watcher, dict(batch_first), feature_axis
         self.reset()
 
     def reset(self) -> None:
         """Forgets all rows."""
-        self.covariances = {name: Covariance() for name in self._modules}
+        self.covariances = {name: Covariance() for name in self._batch_first}
         self._skipped: Counter[str] = Counter()
+        self._notes: dict[str, dict[str, str]] = {name: {} for name in self._batch_first}  # by code
 
     def spectra(self) -> dict[str, Spectrum]:
-        spectra = {}
-        for name, covariance in self.covariances.items():
-            if covariance.n_samples < 2:
-                raise InputError(f"{name!r} gave {covariance.n_samples} usable rows; run the model inside the block")
-            spectra[name] = covariance.spectrum()
-            if self._skipped[name]:
-                spectra[name].notes += (
-                    Note("batches_skipped", f"{self._skipped[name]} batches held NaN or infinity and were left out"),
-                )
-        return spectra
+        return {name: self._spectrum(name) for name in self.covariances}
 
-    def _watch(self, model: "torch.nn.Module", args: Any, kwargs: Mapping[str, Any]) -> None:
-        self._attention_mask = kwargs.get("attention_mask")
+    def _spectrum(self, name: str) -> Spectrum:
+        covariance, notes = self.covariances[name], self._notes[name]
+        if self._skipped[name]:
+            notes["batches_skipped"] = f"{self._skipped[name]} batches held NaN or infinity and were left out"
+        if covariance.n_samples < 2:
+            cause = notes.get("batches_skipped", "run the model inside the block")
+            raise InputError(f"{name!r} gave {covariance.n_samples} usable rows; {cause}")
+        spectrum = covariance.spectrum()
+        spectrum.notes += tuple(Note(code, text) for code, text in notes.items())
+        return spectrum
 
-    def _receive(self, name: str, output: "torch.Tensor") -> None:
+    def _receive(self, name: str, wanted: int | None, output: "torch.Tensor") -> None:
         import torch
 
         # Gradient checkpointing repeats a forward pass during the backward one.
         if not self.enabled or torch._C._current_graph_task_id() != -1:
             return
-        rows = torch.atleast_2d(output).movedim(self._axis(name, output), -1)
-        mask = self._attention_mask if self.mask is None else self.mask
-        if mask is not None:
-            rows = _masked(name, rows, torch.as_tensor(mask, device=rows.device).bool())
+        self._watcher.calls[name] += 1
+        call, covariance = self._watcher.calls[name], self.covariances[name]
+        if wanted not in (None, call):
+            return
+        rows = self._rows(name, output)
+        if call > 1 and not wanted:
+            remedy = f"'{name}#1' takes the first alone"
+            if covariance.dim not in (0, rows.shape[-1]):
+                raise InputError(f"{name!r} runs more than once in a pass, with different widths; {remedy}")
+            self._notes[name]["calls_pooled"] = f"{name!r} runs {call} times in a pass, and all were pooled; {remedy}"
         if rows.isfinite().all():
             with one_blas_thread():  # torch has the cores
-                self.covariances[name].update(rows)
+                covariance.update(rows)
         else:
             self._skipped[name] += 1  # an overflow under mixed precision must not stop the caller's training
 
-    def _axis(self, name: str, output: "torch.Tensor") -> int:
-        from torch import nn
+    def _rows(self, name: str, output: "torch.Tensor") -> "torch.Tensor":
+        import torch
 
-        axis = self._axes.get(name) if isinstance(self._axes, Mapping) else self._axes
-        by_channel = output.ndim > 3 or isinstance(self._modules[name], nn.Conv1d | nn.BatchNorm1d)
-        return axis if axis is not None else 1 if by_channel else -1
-
-
-def _masked(name: str, rows: "torch.Tensor", mask: "torch.Tensor") -> "torch.Tensor":
-    if rows.shape[:-1] == mask.shape:
-        return rows[mask]
-    if rows.shape[:-1] == (mask.numel(),):  # batch and position are flattened
-        return rows[mask.flatten()]
-    if mask.ndim == 2 and rows.shape[:-1] in ((len(mask),), (len(mask), 1)):  # pooled, or one new token: no padding
+        padding = self._watcher.padding
+        if output.is_nested:  # torch has already taken the padding out
+            if self.mask is None:
+                return torch.cat(output.unbind())
+            mask = torch.as_tensor(self.mask, device=output.device).bool()
+            return torch.cat([rows[keep[: len(rows)]] for rows, keep in zip(output.unbind(), mask, strict=True)])
+        output = torch.atleast_2d(output)
+        rows = output.movedim(self._axis(name, output.shape), -1)
+        if self.mask is not None:
+            return self._masked(name, rows, torch.as_tensor(self.mask, device=rows.device).bool())
+        if padding.keep is not None:
+            return self._masked(name, rows, padding.keep.to(rows.device))
+        if padding.unread and rows.ndim > 2:
+            self._notes[name]["mask_ignored"] = (
+                f"the model's argument {padding.unread!r} chose no rows; if it marks padding, set recording.mask"
+            )
         return rows
-    raise InputError(f"the mask has shape {tuple(mask.shape)}, but the rows of {name!r} need {tuple(rows.shape[:-1])}")
+
+    def _axis(self, name: str, shape: "torch.Size") -> int:
+        axis = self._axes.get(name) if isinstance(self._axes, Mapping) else self._axes
+        if axis is None:
+            axis, sure = self._watcher.feature_axis(shape)
+            if not sure:
+                self._notes[name]["feature_axis_guessed"] = (
+                    f"axis {axis} of {tuple(shape)} was taken for the features; feature_axis chooses another"
+                )
+        elif not -len(shape) <= axis < len(shape):
+            raise InputError(f"{name!r} gives shape {tuple(shape)}, which has no axis {axis}; change feature_axis")
+        return axis
+
+    def _masked(self, name: str, rows: "torch.Tensor", mask: "torch.Tensor") -> "torch.Tensor":
+        """`mask` is (B, T), and rows that are (T, B, D) are turned to meet it."""
+        shape = rows.shape[:-1]
+        if mask.ndim == 2 and shape == mask.shape[::-1]:
+            if shape != mask.shape:
+                self._batch_first[name] = False
+            elif self._batch_first[name] is None and self.mask is None and not mask.equal(mask.T):
+                self._notes[name]["mask_axes_guessed"] = (
+                    f"the batch and its sequences both have size {len(mask)}, and {name!r} was taken to hold the batch "
+                    "first; a first batch of another size settles it"
+                )
+            literal = self.mask is not None and shape == mask.shape
+            if self._batch_first[name] is False and not literal:
+                return rows.transpose(0, 1)[mask]
+        elif shape == mask.shape:
+            self._batch_first[name] = True
+        if shape == mask.shape:
+            return rows[mask]
+        if shape == (mask.numel(),):  # batch and position are flattened
+            return rows[mask.flatten()]
+        if mask.ndim == 2 and shape in ((len(mask),), (len(mask), 1)):  # pooled, or one new token: no padding
+            return rows
+        raise InputError(
+            f"the mask has shape {tuple(mask.shape)}, but the rows of {name!r} need {tuple(shape)}; set recording.mask"
+        )
 
 
 @contextmanager
@@ -96,16 +146,17 @@ def record(model: "torch.nn.Module", names: str | Iterable[str], *, feature_axis
     model : torch.nn.Module
         The caller runs it, inside the `with` block.
     names : str, or iterable of str
-        As in `model.named_modules()`.
+        As in `model.named_modules()`. Of a module that runs several times in a pass, "name#2" is the second call.
     feature_axis : int, or mapping of name to int, optional
-        By default the last axis, or axis 1 for outputs of four or more axes, `Conv1d` and `BatchNorm1d`. Every other
-        axis counts as samples.
+        By default that of the latest linear, convolutional, normalising or pooling layer; failing that the last axis,
+        or axis 1 of four or more. Every other axis counts as samples.
 
     Returns
     -------
     context manager of a Recording
         `spectra()` and `covariances` are by name, `reset()` forgets all rows, `mask` chooses the rows of a pass, and
-        `enabled = False` skips passes.
+        `enabled = False` skips passes. Without `mask`, an argument `attention_mask`, `src_key_padding_mask` or
+        `tgt_key_padding_mask` of the model leaves padding out.
 
     Examples
     --------
@@ -120,15 +171,26 @@ def record(model: "torch.nn.Module", names: str | Iterable[str], *, feature_axis
     """
     require_extra("models", "recording a model", "torch")
     from eigenlaw.representations.taps import Tap, tapped
+    from eigenlaw.representations.watching import Watcher, batch_first
 
-    known, names = dict(model.named_modules(remove_duplicate=False)), [names] if isinstance(names, str) else [*names]
-    for name in names:
-        if name not in known:
-            close = difflib.get_close_matches(name, known, n=5, cutoff=0)
-            raise InputError(f"the model has no submodule {name!r}; the nearest are {', '.join(map(repr, close))}")
-    recording = Recording({name: known[name] for name in names}, feature_axis)
+    sites, watcher = submodule_calls(model, names), Watcher()
+    recording = Recording(watcher, {name: batch_first(model, path) for name, (path, _) in sites.items()}, feature_axis)
+    taps = {name: Tap(model.get_submodule(path)) for name, (path, _) in sites.items()}
     with (
-        model.register_forward_pre_hook(recording._watch, with_kwargs=True),
-        tapped({name: Tap(known[name]) for name in names}, recording._receive),
+        watcher.layers(model),
+        tapped(taps, lambda name, output: recording._receive(name, sites[name][1], output)),
+        watcher.enclosing(model, [path for path, _ in sites.values()]),
     ):
         yield recording
+
+
+def submodule_calls(model: "torch.nn.Module", names: str | Iterable[str]) -> dict[str, tuple[str, int | None]]:
+    """For each name its submodule's path, and the call that it asks for, if only one."""
+    known, sites = dict(model.named_modules(remove_duplicate=False)), dict[str, tuple[str, int | None]]()
+    for name in [names] if isinstance(names, str) else names:
+        numbered = None if name in known else re.fullmatch(r"(.*)#([1-9]\d*)", str(name))
+        sites[name] = (numbered[1], int(numbered[2])) if numbered else (name, None)
+        if sites[name][0] not in known:
+            close = difflib.get_close_matches(str(name), known, n=5, cutoff=0)
+            raise InputError(f"the model has no submodule {name!r}; the nearest are {', '.join(map(repr, close))}")
+    return sites

@@ -26,6 +26,7 @@ class Tap:
     side: Side = "output"
     axes: tuple[int, ...] = (0, 1)
     call: int = 0
+    width: int = 0  # the number of features, where it is known
 
 
 @dataclass(frozen=True)

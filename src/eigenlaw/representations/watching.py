@@ -1,0 +1,139 @@
+"""What a forward pass shows about a submodule's output: which rows are padding, and which axis holds the features."""
+
+import inspect
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn.modules import batchnorm, conv, instancenorm, pooling
+
+from eigenlaw.representations.taps import first_tensor
+
+_CHANNELS_FIRST = (
+    *(conv._ConvNd, batchnorm._BatchNorm, instancenorm._InstanceNorm, nn.GroupNorm),
+    *(pooling._MaxPoolNd, pooling._AvgPoolNd, pooling._AdaptiveMaxPoolNd, pooling._AdaptiveAvgPoolNd),
+)
+_CHANNELS_LAST = (nn.Linear, nn.Embedding)
+_MEMORIES = ("encoder_hidden_states", "memory")  # a decoder's view of the encoder
+_MASKS = ("attention_mask", "src_key_padding_mask", "tgt_key_padding_mask")
+
+
+@dataclass(frozen=True)
+class Padding:
+    """`keep` is True for text, (B, T). `unread` names an argument that may be a mask, but whose sense is unknown."""
+
+    keep: torch.Tensor | None = None
+    unread: str | None = None
+
+
+class Watcher:
+    """The state of the current pass. `calls` counts whatever its owner likes, and is emptied when a pass begins."""
+
+    def __init__(self) -> None:
+        self.calls = Counter[str]()
+        self._running: list[Padding] = []  # for each watched module that has been entered
+        self._latest: tuple[int, torch.Size] | None = None  # the feature axis and output shape of a known layer
+
+    @property
+    def padding(self) -> Padding:
+        return self._running[-1] if self._running else Padding()
+
+    def feature_axis(self, shape: torch.Size) -> tuple[int, bool]:
+        """The axis that the latest layer of a known kind bears out, or else the usual one; and whether it is sure."""
+        usual = 1 if len(shape) > 3 else -1
+        if len(shape) < 3 or self._latest is None:
+            return usual, len(shape) < 4
+        axis, known = self._latest
+        if shape == known or shape[axis] == known[axis] != shape[-1 if axis == 1 else 1]:
+            return axis, True
+        return usual, shape[usual] == known[axis] or axis == usual
+
+    @contextmanager
+    def layers(self, model: nn.Module) -> Iterator[None]:
+        """Follows the layers of a known kind. Enter it before the taps, so that it sees each output before them."""
+        with ExitStack() as hooks:
+            for layer in set(_known_layers(model)):
+                hooks.enter_context(layer.register_forward_hook(self._note_layer))
+            yield
+
+    @contextmanager
+    def enclosing(self, model: nn.Module, names: Iterable[str]) -> Iterator[None]:
+        """Follows the arguments of the named modules and of all that enclose them. Enter it after the taps."""
+        paths = {".".join(name.split(".")[:depth]) for name in names for depth in range(name.count(".") + 2)}
+        with ExitStack() as hooks:
+            for module in {model.get_submodule(path) for path in paths}:
+                enter = partial(self._enter, _positional_names(module), module is model)
+                hooks.enter_context(module.register_forward_pre_hook(enter, with_kwargs=True))
+                hooks.enter_context(module.register_forward_hook(self._leave, always_call=True))
+            yield
+
+    def _note_layer(self, layer: nn.Module, args: Any, output: Any) -> None:
+        if (tensor := first_tensor(output)) is not None and not tensor.is_nested and tensor.ndim > 1:
+            unbatched = isinstance(layer, conv._ConvNd) and tensor.ndim == len(layer.kernel_size) + 1
+            self._latest = (-1 if isinstance(layer, _CHANNELS_LAST) else 0 if unbatched else 1), tensor.shape
+
+    def _enter(self, names: list[str], is_model: bool, module: nn.Module, args: Any, kwargs: Any) -> None:
+        if is_model or not self._running:
+            self._running, self._latest = [], None
+            self.calls.clear()
+        self._running.append(_padding(dict(zip(names, args, strict=False)) | kwargs, self.padding, is_model))
+
+    def _leave(self, module: nn.Module, args: Any, output: Any) -> None:
+        del self._running[-1:]
+
+
+def batch_first(model: nn.Module, name: str) -> bool | None:
+    """What the attention or recurrent layers nearest to a submodule say of their axes, if they agree."""
+    parts = name.split(".")
+    for depth in range(len(parts), -1, -1):
+        modules = model.get_submodule(".".join(parts[:depth])).modules()
+        if said := {each.batch_first for each in modules if isinstance(each, nn.MultiheadAttention | nn.RNNBase)}:
+            return said.pop() if len(said) == 1 else None
+    return None
+
+
+def _known_layers(module: nn.Module) -> Iterator[nn.Module]:
+    if isinstance(module, _CHANNELS_FIRST + _CHANNELS_LAST):
+        yield module
+    if not isinstance(module, nn.TransformerEncoderLayer):  # a hook would turn off its fused path
+        for child in module.children():
+            yield from _known_layers(child)
+
+
+def _positional_names(module: nn.Module) -> list[str]:
+    parameters = inspect.signature(module.forward).parameters.values()
+    return [each.name for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)]
+
+
+def _padding(arguments: Mapping[str, Any], outer: Padding, is_model: bool) -> Padding:
+    """The outermost mask holds, since inner modules get masks derived from it. A decoder starts afresh."""
+    tensors = {
+        name: torch.as_tensor(value)
+        for name, value in arguments.items()
+        if isinstance(value, torch.Tensor) or (name in _MASKS and isinstance(value, list | np.ndarray))
+    }
+    masks = [name for name in _MASKS if name in tensors]
+    decodes = any(name in tensors for name in _MEMORIES)
+    if decodes and not masks:
+        return Padding()
+    if outer.keep is not None and not decodes:
+        return outer
+    if len(masks) == 1:
+        mask, data = tensors[masks[0]], next(iter(tensors.values()))
+        if is_model or (mask.ndim == 2 and not data.is_nested and sorted(mask.shape) == sorted(data.shape[:2])):
+            zero_keeps = masks[0] != "attention_mask" or bool((mask < 0).any())  # also in a mask that is added
+            return Padding(mask == 0 if zero_keeps else mask != 0)
+    others = [name for name, value in tensors.items() if "mask" in name and name not in _MASKS and value.ndim == 2]
+    unread = [name for name in others if is_model and not _is_causal(tensors[name])]
+    return Padding(None, unread[0]) if unread else outer
+
+
+def _is_causal(mask: torch.Tensor) -> bool:
+    pattern = mask != mask[:1, :1]
+    return len(mask) == mask.shape[1] and torch.equal(pattern, torch.ones_like(pattern).triu(1))
