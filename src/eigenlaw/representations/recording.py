@@ -42,9 +42,9 @@ class Recording:
         self._notes: dict[str, dict[str, str]] = {name: {} for name in self._batch_first}  # by code
 
     def spectra(self) -> dict[str, Spectrum]:
-        return {name: self._spectrum(name) for name in self.covariances}
+        return {name: self.spectrum(name) for name in self.covariances}
 
-    def _spectrum(self, name: str) -> Spectrum:
+    def spectrum(self, name: str) -> Spectrum:
         covariance, notes = self.covariances[name], self._notes[name]
         if self._skipped[name]:
             notes["batches_skipped"] = f"{self._skipped[name]} batches held NaN or infinity and were left out"
