@@ -1,10 +1,14 @@
 import json
+from pathlib import Path
+from unittest import mock
 
+import huggingface_hub.errors
 import numpy as np
 import pytest
 import torch
 import transformers
 from numpy.testing import assert_allclose
+from PIL import Image
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 import eigenlaw as el
@@ -58,3 +62,167 @@ def test_an_id_past_the_table_and_a_missing_model_are_refused(bert, capsys, monk
     assert "token id 70000 is outside" in capsys.readouterr().err
     assert main(["model", "no/such", "--text", "ids.npy"]) == 2
     assert "config/quick.yaml" in capsys.readouterr().err
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """The JSON of a run that saves to `out`, or the one line of its refusal."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("eigenlaw.cli.model.write_page", lambda *args: None)
+
+    def run(*arguments):
+        capsys.readouterr()
+        code, printed = main(["model", *map(str, arguments), "--json", "--out", "out"]), capsys.readouterr()
+        assert code == 0 or (code == 2 and printed.err.count("\n") == 1)
+        return printed.err if code else json.loads(printed.out)
+
+    return run
+
+
+def assert_spectrum(name, rows):
+    spectrum, values = el.load(f"out/spectra/{name}.npz"), np.linalg.eigvalsh(np.cov(rows.detach().T))[::-1]
+    assert spectrum.n_samples == len(rows)
+    assert_allclose(spectrum.eigenvalues, values[: len(spectrum)], atol=1e-4 * values[0], err_msg=name)
+
+
+def test_padding_and_special_tokens_in_ids_are_not_text(bert, run, rng):
+    documents = [rng.integers(1, 59, size) for size in rng.integers(5, 30, 20)]
+    states = torch.cat([bert(torch.tensor([[60, *ids, 61]]))[0][0, 1:-1] for ids in documents])
+    sizes = np.array([len(ids) for ids in documents])
+    for pad, side, flags in [(0, (0, 1), []), (0, (1, 0), []), (59, (0, 1), ["--pad-id", 59])]:
+        rows = [np.pad([60, *ids, 61], np.multiply(side, 30 - len(ids)), constant_values=pad) for ids in documents]
+        np.save("ids.npy", rows)
+        result = run("<b>", "--text", "ids.npy", *flags)
+        assert result["text_tokens"] == sizes.sum()
+        assert f"{(30 - sizes).sum()} tokens of padding (id {pad})" in result["read"][0]["left_out"]
+        assert_spectrum("final", states)
+    assert "--pad-id 59" in run("<b>", "--text", "ids.npy")
+    assert run("<b>", "--text", "ids.npy", "--pad-id", "none")["text_tokens"] > 600
+
+
+@pytest.mark.parametrize("tokens", [40, 101, 124])
+def test_the_model_reads_as_many_tokens_as_were_asked_for(bert, run, rng, tokens):
+    np.save("ids.npy", rng.integers(1, 60, 1000))
+    result = run("<b>", "--text", "ids.npy", "--tokens", tokens, "--context-length", 2, "--precision", "double")
+    assert result["tokens_read"] == result["spectra"]["final"]["n_samples"] == tokens
+    assert result["read"][0]["left_out"][0].startswith(f"{1000 - tokens} tokens past --tokens")
+
+
+@pytest.mark.parametrize("pool", ["mean", "first"])
+def test_a_pool_gives_each_lines_sentence_embedding(bert, run, rng, tmp_path, pool):
+    sentences = [rng.integers(60, size=size) for size in rng.integers(3, 20, size=40)]
+    (tmp_path / "t.txt").write_text("\n\n".join(" ".join(WORDS[k] for k in ids) for ids in sentences))
+    result = run("<b>", "--text", "t.txt", "--pool", pool)
+    assert result["pool"] == pool and "40 lines" in result["read"][0]["summary"]
+    assert list(result["spectra"]) == ["embedding", "layer_1", "layer_2", "final"][pool == "first" :]
+    states = [bert(torch.tensor([[60, *ids, 61]]))[0][0] for ids in sentences]
+    assert_spectrum("final", torch.stack([each.mean(0) if pool == "mean" else each[0] for each in states]))
+
+
+def test_the_result_opens_with_what_was_read(run, rng, capsys):
+    config = transformers.XLNetConfig(vocab_size=50, d_model=16, n_layer=1, n_head=2, d_inner=32)
+    transformers.XLNetModel(config).save_pretrained("xlnet")
+    np.save("ids.npy", rng.integers(6, 50, 600))
+    assert main(["model", "xlnet", "--text", "ids.npy", "--context-length", "2"]) == 0
+    assert capsys.readouterr().out.splitlines()[:3] == [
+        "read      ids.npy: 600 tokens in 1 document of token ids; the model read 600 of them, in 3 sequences of at "
+        "most 256",
+        "left out  3 tokens at the start of a sequence (--skip-positions 1)",
+        "measured  xlnet (XLNetModel), one row for each token",
+    ]
+
+
+TOKENS = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "image_size": 32, "patch_size": 8}
+# Each family's settings, and its number of class and register tokens.
+VISION = {
+    "vit": (TOKENS | {"intermediate_size": 32}, 1),
+    "dinov2_with_registers": (TOKENS | {"num_register_tokens": 2}, 3),
+    "siglip_vision_model": (TOKENS | {"intermediate_size": 32}, 0),
+    "resnet": ({"embedding_size": 12, "hidden_sizes": [16, 20], "depths": [1, 1]}, 0),
+    "convnext": ({"num_stages": 2, "hidden_sizes": [16, 20], "depths": [1, 1]}, 0),
+    "swin": ({"image_size": 32, "embed_dim": 8, "depths": [1, 1], "num_heads": [1, 2], "window_size": 4}, 0),
+}
+
+
+def save_vision(family):
+    torch.manual_seed(0)
+    model = transformers.AutoModel.from_config(transformers.AutoConfig.for_model(family, **VISION[family][0])).eval()
+    model.save_pretrained(family)
+    processor = {"image_processor_type": "ViTImageProcessor", "size": 32, "image_mean": [0.5] * 3}
+    Path(family, "preprocessor_config.json").write_text(json.dumps(processor | {"image_std": [0.25] * 3}))
+    return model
+
+
+@pytest.mark.parametrize(
+    ("family", "pool"),
+    [*((family, "none") for family in VISION), ("vit", "mean"), ("vit", "first"), ("resnet", "mean")],
+)
+def test_a_vision_models_spectra_equal_a_plain_forward_pass(run, rng, family, pool):
+    model, images = save_vision(family), rng.integers(256, size=(20, 32, 32, 3), dtype=np.uint8)
+    np.save("images.npy", images)
+    result = run(family, "--images", "images.npy", "--pool", pool, "--method", "ols")
+    assert result["images_read"] == 20
+    output = model(torch.from_numpy((images / 255 - 0.5) / 0.25).float().movedim(3, 1), output_hidden_states=True)
+    for site, states in {"layer_1": output.hidden_states[1], "final": output.last_hidden_state}.items():
+        states = states.flatten(2).mT if states.ndim == 4 else states
+        patches = states[:, VISION[family][1] :]
+        assert_spectrum(site, {"none": patches.flatten(0, 1), "mean": patches.mean(1), "first": states[:, 0]}[pool])
+
+
+def test_pictures_and_arrays_of_any_range_give_the_same(run, rng, tmp_path):
+    save_vision("vit")
+    images = rng.integers(256, size=(6, 32, 32), dtype=np.uint8)
+    np.save("bytes.npy", images)
+    np.save("floats.npy", images[:, None] / 255)
+    for index, image in enumerate(images):
+        (tmp_path / "pictures" / "ab"[index % 2]).mkdir(parents=True, exist_ok=True)
+        picture = Image.fromarray(image.astype(np.uint16) * 257 if index % 2 else image)
+        picture.save(f"pictures/{'ab'[index % 2]}/{index}.PNG")
+    (tmp_path / "pictures/labels.csv").touch()
+    results = [run("vit", "--images", path, "--method", "ols") for path in ("bytes.npy", "floats.npy", "pictures")]
+    alphas = [result["spectra"]["final"]["alpha"] for result in results]
+    assert alphas == pytest.approx([alphas[0]] * 3, rel=1e-4)
+    fewer = run("vit", "--images", "pictures", "--max-images", 4, "--untrained")
+    assert fewer["untrained"]["final"]["n_samples"] == 4 * 16
+    assert fewer["read"][0]["left_out"][:2] == [
+        "1 files that are no pictures, such as labels.csv",
+        "2 images past --max-images",
+    ]
+    (tmp_path / "pictures/cut.jpg").write_bytes(b"\xff\xd8\xff")
+    assert "cut.jpg: it is not a readable picture" in run("vit", "--images", "pictures")
+
+
+def test_refusals_name_the_true_cause(bert, run, rng, tmp_path):
+    save_vision("resnet")
+    transformers.GPT2Model(transformers.GPT2Config(vocab_size=60, n_embd=8, n_layer=1, n_head=2)).save_pretrained("gpt")
+    transformers.T5Config(vocab_size=60, d_model=8, num_layers=1).save_pretrained("t5")
+    (tmp_path / "t.txt").write_text("w1 w2 w3 " * 100)
+    np.save("ids.npy", rng.integers(1, 60, (20, 10)))
+    np.save("images.npy", rng.random((10, 32, 32)))
+    np.save("normalised.npy", rng.normal(size=(10, 32, 32)))
+    for arguments, message in {
+        "resnet --text t.txt": "ResNetModel does not read text; measure it with eigenlaw model --images",
+        "<b> --images images.npy": "BertModel does not read images; measure it with eigenlaw model --text",
+        "t5 --text ids.npy": "T5Model is not one stack",
+        "gpt --text t.txt": "holds no tokenizer",
+        "gpt --text ids.npy --pool first": "sees no later token",
+        "resnet --images images.npy --pool first": "no class token",
+        "resnet --images images.npy --tokens 9": "--tokens has no meaning with --images",
+        "resnet --images normalised.npy": "give pixels from 0 to 255",
+        "<b> --text t.txt --length 65": "the model's 64 positions",
+        "<b> --text t.txt --pool mean": "only 5 rows",
+    }.items():
+        assert message in run(*arguments.split()), arguments
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [("GatedRepoError", "is gated"), ("RevisionNotFoundError", "no revision"), ("RepositoryNotFoundError", "neither")],
+)
+def test_the_hubs_refusals_are_told_apart(run, monkeypatch, error, message):
+    def refuse(*args, **kwargs):
+        raise getattr(huggingface_hub.errors, error)("401 Client Error", response=mock.Mock(headers={}))
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", refuse)
+    np.save("ids.npy", [1, 2, 3])
+    assert message in (line := run("example/model", "--text", "ids.npy")) and "network" not in line

@@ -3,14 +3,17 @@
 import re
 from argparse import Namespace
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from eigenlaw.base.device import on_device
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.extras import require_extra
 from eigenlaw.base.notes import Note
 from eigenlaw.base.progress import progress
-from eigenlaw.cli.measure_model import measure
+from eigenlaw.cli.measure_images import measure_images
+from eigenlaw.cli.measure_text import measure_text
+from eigenlaw.cli.model_flags import settle_flags
 from eigenlaw.cli.model_report import write_page
 from eigenlaw.cli.outputs import as_json, require_folder, staged, write_tables
 from eigenlaw.cli.summary import Summary, warnings_json
@@ -18,10 +21,11 @@ from eigenlaw.spectra.spectrum import Spectrum
 
 
 def run(options: Namespace) -> None:
+    settle_flags(options)
     require_extra("models", "measuring a model")
     require_folder(options.out)
     with on_device(options.device):
-        result = measure(options)
+        result = (measure_images if options.images else measure_text)(options)
         states = {
             state: {name: _summarise(name, spectra[name], options) for name in progress(spectra, "fits")}
             for state, spectra in result.spectra.items()
@@ -29,14 +33,16 @@ def run(options: Namespace) -> None:
     rows = {
         name + "_untrained" * (state != "trained"): each for state in states for name, each in states[state].items()
     }
-    warnings = [*dict.fromkeys(result.notices), *_grouped_warnings(rows)]
+    warnings, path = [*dict.fromkeys(result.notices), *_grouped_warnings(rows)], str(options.text or options.images)
     content = {
+        "read": [{"file": path, "kind": result.kind, "summary": result.read, "left_out": result.left_out}],
         "model": options.model,
+        "architecture": result.architecture,
         "commit": result.commit,
-        "text": str(options.text),
-        "text_tokens": result.tokens,
-        "length": result.length,
-        **{key: getattr(options, key) for key in ("skip_positions", "context_length", "projection", "seed")},
+        "images" if options.images else "text": path,
+        "measured": result.measured,
+        **result.counts,
+        **{key: getattr(options, key) for key in ("pool", "skip_positions", "context_length", "projection", "seed")},
         "spectra": {name: summary.as_json() for name, summary in states["trained"].items()},
         "untrained": {name: summary.as_json() for name, summary in states.get("untrained", {}).items()} or None,
         **warnings_json(warnings),
@@ -50,17 +56,28 @@ def run(options: Namespace) -> None:
     if options.json:
         print(as_json(content))
         return
-    print(f"{options.model} on {options.text} ({result.tokens:,} tokens)\n")
-    width = max(map(len, rows))
-    print(f"{'spectrum':{width}}  {'n':>7}  {'D':>6}  {'alpha [95%]':20}  {'ranks':9}  crossover")
-    for name, each in rows.items():
-        sizes, ranks = (
-            f"{each.spectrum.n_samples or 'exact':>7}  {each.spectrum.dim:6}",
-            "{}–{}".format(*each.fit.ranks),
-        )
-        print(f"{name:{width}}  {sizes}  {each.alpha:20}  {ranks:9}  {each.regimes}")
-    print("", *(f"warning: {warning}" for warning in warnings), sep="\n")
+    print(f"read      {path}: {result.read}", *(f"left out  {phrase}" for phrase in result.left_out), sep="\n")
+    print(f"measured  {options.model} ({result.architecture}), {result.measured}\n")
+    _print_table(
+        ("spectrum", "n", "D", "alpha [95%]", "ranks", "crossover"),
+        *(
+            (name, each.spectrum.n_samples or "exact", each.spectrum.dim, each.alpha, _window(each.fit), each.regimes)
+            for name, each in rows.items()
+        ),
+    )
+    print(*(f"warning: {warning}\n" for warning in warnings), sep="", end="")
     print(f"report: {options.out / 'report.html'}" if options.out else "--out DIR saves the spectra and an HTML report")
+
+
+def _window(result: Any) -> str:
+    return "{}–{}".format(*result.ranks)
+
+
+def _print_table(*rows: Sequence[Any]) -> None:
+    widths = [max(len(str(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(f"{cell!s:{width}}" for cell, width in zip(row, widths, strict=True)).rstrip())
+    print()
 
 
 def _summarise(name: str, spectrum: Spectrum, options: Namespace) -> Summary:
@@ -69,7 +86,8 @@ def _summarise(name: str, spectrum: Spectrum, options: Namespace) -> Summary:
     try:
         return Summary.of(spectrum, options.ranks, method)
     except InputError as error:
-        raise InputError(f"the spectrum {name!r}: {error}; give more text, or another --ranks") from error
+        more = "images" if options.images else "text"
+        raise InputError(f"the spectrum {name!r}: {error}; give more {more}, or another --ranks") from error
 
 
 def _grouped_warnings(rows: Mapping[str, Summary]) -> list[Note]:

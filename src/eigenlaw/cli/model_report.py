@@ -8,19 +8,21 @@ import numpy as np
 
 from eigenlaw.base.atomic import write_text
 from eigenlaw.cli.summary import Summary
-from eigenlaw.plots.labels import literal
+from eigenlaw.plots.labels import law, literal
 from eigenlaw.plots.pages import STYLE, data_address, render
+from eigenlaw.plots.panel import OVER_TRACE, Panel
 from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import BLUE, GREY, PURPLE, RED, SKY, ramp, theme
 
 States = Mapping[str, Mapping[str, Summary]]
 
 _EXACT = {"one_hot": RED, "token": SKY, "context": PURPLE}
+_WORDS = {"one_hot": "one-hot tokens", "token": "embedded tokens", "context": "contexts", "final": "final state"}
 
 
 def write_page(folder: Path, content: Mapping[str, Any], states: States) -> None:
     with theme():
-        sheet = Sheet(literal(f"{content['model']} on {Path(content['text']).name}"))
+        sheet = Sheet(literal(f"{content['model']} on {Path(content['read'][0]['file']).name}"))
         _draw(sheet, states)
         sheet.save([folder / f"figure.{suffix}" for suffix in ("png", "pdf", "csv")])
     template = Path(__file__).with_name("model.html.j2").read_text(encoding="utf-8")
@@ -29,27 +31,42 @@ def write_page(folder: Path, content: Mapping[str, Any], states: States) -> None
 
 
 def _draw(sheet: Sheet, states: States) -> None:
-    sheet.layout(3)
-    panel = sheet.panel("Tokens and contexts", y="λⱼ / trace")
+    layers = {state: {k: v for k, v in summaries.items() if k not in _EXACT} for state, summaries in states.items()}
+    exact = layers["trained"].keys() != states["trained"].keys()
+    sheet.layout(2 + exact)
+    if exact:
+        _draw_tokens(sheet.panel("Tokens and contexts", y=OVER_TRACE), states)
+    trained = layers["trained"]
+    panel = sheet.panel("Layers", y=OVER_TRACE)
+    for index, ((site, each), shade) in enumerate(zip(trained.items(), ramp(len(trained)), strict=True)):
+        shown = len(trained) <= 8 or index in (0, len(trained) // 2, len(trained) - 2, len(trained) - 1)
+        panel.spectrum(_label(site, each), each.spectrum, shade, over="trace", legend=shown)
+    _draw_depth(sheet.panel("Exponent against depth", "layer", r"$\alpha$", log=""), layers)
+
+
+def _label(name: str, summary: Summary, remark: str = "") -> str:
+    words = _WORDS.get(name) or name.replace("_", " ")
+    return "{}{}: {} on ranks {}–{}".format(words, remark, law(summary.fit.alpha), *summary.fit.ranks)
+
+
+def _draw_tokens(panel: Panel, states: States) -> None:
     for state, summaries in states.items():
         for name in [name for name in _EXACT if name in summaries]:
             each, twin = summaries[name], state != "trained"
-            label = "{}{}: α = {:.2f}, ranks {}–{}".format(name, ", untrained" * twin, each.fit.alpha, *each.fit.ranks)
+            label = _label(name, each, ", untrained" * twin)
             panel.spectrum(label, each.spectrum, _EXACT[name], "--" if twin else "-", over="trace")
-    trained = states["trained"]
-    sites, window = [name for name in trained if name not in _EXACT], trained["final"].fit.ranks
-    panel = sheet.panel("Layers", y="λⱼ / trace")
-    for index, (site, shade) in enumerate(zip(sites, ramp(len(sites)), strict=True)):
-        shown = index in (0, len(sites) // 2, len(sites) - 2, len(sites) - 1)
-        panel.spectrum(
-            f"{site}: α = {trained[site].fit.alpha:.2f}", trained[site].spectrum, shade, over="trace", legend=shown
-        )
-    panel.window(window)
-    panel = sheet.panel("Against depth", "layer", "α, about ranks {}–{}".format(*window), log="")
-    for (state, summaries), shade in zip(states.items(), (BLUE, GREY), strict=False):
-        fits = [summaries[site].fit for site in sites]
+
+
+def _draw_depth(panel: Panel, layers: States) -> None:
+    """The embedding stands at 0, and the final state after the last layer."""
+    for (state, summaries), shade in zip(layers.items(), (BLUE, GREY), strict=False):
+        fits = [each.fit for each in summaries.values()]
+        depths = np.arange(len(fits)) + ("embedding" not in summaries)
         alpha, low, high = np.array([(fit.alpha, *(fit.interval or (fit.alpha,) * 2)) for fit in fits]).T
-        panel.line(state, range(len(sites) - 1), alpha[:-1], shade, "o-", band=(low[:-1], high[:-1]))
-        label, band = f"{state}, after any final norm", (low[-1:], high[-1:])
-        panel.points(label, [len(sites) - 1.6], alpha[-1:], shade, band=band, marker="D")
-    panel.whole_ticks()
+        panel.line(state, depths[:-1], alpha[:-1], shade, "o-", band=(low[:-1], high[:-1]))
+        panel.points(f"{state}, final state", depths[-1:], alpha[-1:], shade, band=(low[-1:], high[-1:]), marker="D")
+    shown = depths[:-1][:: 1 + len(depths) // 10]
+    panel.ticks([*shown, depths[-1]], [*map(str, shown), "final"])
+    first, last = np.array([each.fit.ranks for each in layers["trained"].values()]).T
+    ends = f"{last.min()}" if last.min() == last.max() else f"between {last.min()} and {last.max()}"
+    panel.legend(f"from rank {first.min()} to {ends}" + ("; bands: 95% intervals" if fits[0].interval else ""))

@@ -15,6 +15,11 @@ from eigenlaw.readers.reading import Reading
 
 def read_images(path: Path, most: int, rng: np.random.Generator) -> list[Array]:
     """At most `most` images (H, W, C), drawn from an array (N, H, W), (N, H, W, C) or (N, C, H, W)."""
+    return draw_images(path, most, rng)[0]
+
+
+def draw_images(path: Path, most: int, rng: np.random.Generator) -> tuple[list[Array], int]:
+    """What `read_images` gives, and N."""
     with blamed_on(path):
         if (format := file_format(path)) in ("table", "parquet", "saved"):
             raise InputError("images must be an array; save them with numpy.save")
@@ -26,4 +31,4 @@ def read_images(path: Path, most: int, rng: np.random.Generator) -> list[Array]:
             require_memory(8.0 * len(chosen) * np.prod(stored.shape[1:]), "holding the images", "give fewer of them")
             images = [finite_array(stored.take((slice(i, i + 1), *rest))[0], f"image {i}", len(rest)) for i in chosen]
     channels_first = len(stored.shape) == 4 and stored.shape[1] < stored.shape[3]
-    return [np.moveaxis(image, 0, -1) if channels_first else np.atleast_3d(image) for image in images]
+    return [np.moveaxis(image, 0, -1) if channels_first else np.atleast_3d(image) for image in images], stored.shape[0]
