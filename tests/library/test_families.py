@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 from eigenlaw.base.errors import InputError
 from eigenlaw.representations.loading import load_model, untrained_twin
 from eigenlaw.representations.sequences import PAD
-from eigenlaw.representations.sites import transformer_blocks, transformer_sites
+from eigenlaw.representations.sites import layers_with_mlp, transformer_blocks, transformer_sites
 from eigenlaw.representations.transformer import position_limit, stream_activations
 
 PLAIN = {"vocab_size": 50, "hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2}
@@ -99,6 +99,7 @@ def test_sites_hold_the_states_of_the_text_alone(rng, family):
     if " " in down:
         with pytest.raises(InputError, match=f"block 2 of {type(model).__name__} .*{down}"):
             transformer_sites(model, [2])
+    assert layers_with_mlp(model) == (set() if " " in down else {1, 2, 3})
     taps = transformer_sites(model, [] if " " in down else [2])
     result = stream_activations(model, taps, np.split(padded, [4]), 1)  # the second batch is square
     expected = [plain_states(model, family, ids) for ids in sequences]

@@ -80,9 +80,10 @@ def _several(count: int, noun: str) -> str:
 
 
 def _sequences(text: Text, length: int, options: Namespace) -> Array:
-    """The last one is cut, so that they hold `--tokens` tokens exactly."""
+    """The last are cut, so that they hold `--tokens` tokens exactly."""
     sequences = sample_sequences(text, options.tokens, length, stream(options.seed, "sequences"))
-    return np.where(np.cumsum(sequences != PAD).reshape(sequences.shape) <= options.tokens, sequences, PAD)
+    sequences = np.where(np.cumsum(sequences != PAD).reshape(sequences.shape) <= options.tokens, sequences, PAD)
+    return sequences[sequences[:, 0] != PAD]
 
 
 def _left_out(sequences: Array, frame: Frame, unread: int, options: Namespace) -> list[str]:

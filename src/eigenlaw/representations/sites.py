@@ -9,6 +9,7 @@ final            after the final norm: what the output head reads
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import pairwise
 from typing import Any
@@ -21,13 +22,19 @@ from eigenlaw.representations.taps import Call, Tap, arranged
 from eigenlaw.representations.transformer import probe_ids, token_table
 
 
-class NoSingleMLP(InputError):
-    """The block's other sites can still be measured."""
-
-
 def transformer_blocks(model: Any) -> list[torch.nn.Module]:
     """In the order in which they run; one that several layers share is listed for each."""
     return [call.module for call in _text_probe(model).blocks]
+
+
+def layers_with_mlp(model: Any) -> set[int]:
+    """Each K for which there is a site `mlp_K`."""
+    probe, layers = _text_probe(model), set()
+    for layer in range(1, len(probe.blocks) + 1):
+        with suppress(InputError):
+            _down_projection(probe, layer)
+            layers.add(layer)
+    return layers
 
 
 def transformer_sites(model: Any, mlp_layers: Iterable[int] = ()) -> dict[str, Tap]:
@@ -85,7 +92,7 @@ def _down_projection(probe: Probe, layer: int) -> Call:
     """The block's last linear map that narrows back to the stream, straight after one that widened the stream."""
     block = probe.blocks[layer - 1]
     if any(re.search("expert|moe", name) for name, _ in block.module.named_parameters()):
-        raise NoSingleMLP(f"block {layer} of {probe.name} is a mixture of experts, so it has no site mlp_{layer}")
+        raise InputError(f"block {layer} of {probe.name} is a mixture of experts, so it has no site mlp_{layer}")
     ends = [-1, *(index for index, call in enumerate(probe.calls) if any(call is each for each in probe.blocks))]
     maps = [call for call in probe.calls[ends[layer - 1] + 1 : ends[layer]] if _is_linear(call.module)]
     width = block.output.shape[-1]
@@ -94,4 +101,4 @@ def _down_projection(probe: Probe, layer: int) -> Call:
         widens = up.input.shape[-1] == width and up.output.shape[-1] in (hidden, 2 * hidden)  # 2: with its gate
         if widens and hidden > width == down.output.shape[-1]:
             return down
-    raise NoSingleMLP(f"block {layer} of {probe.name} has no MLP wider than its stream, so it has no site mlp_{layer}")
+    raise InputError(f"block {layer} of {probe.name} has no MLP wider than its stream, so it has no site mlp_{layer}")
