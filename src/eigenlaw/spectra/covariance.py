@@ -9,10 +9,12 @@ from eigenlaw.base.arrays import Array, whole_number
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory
 from eigenlaw.base.threads import side_by_side
+from eigenlaw.spectra.copies import CopyCount, FirstCopies
 from eigenlaw.spectra.groups import GramGroups, PendingGroups, ScatterGroups
 from eigenlaw.spectra.moments import Moments, norm_histogram
-from eigenlaw.spectra.notes import norm_notes, rank_notes
+from eigenlaw.spectra.notes import ORDERED, dropped_notes, norm_notes, rank_notes, repeat_notes
 from eigenlaw.spectra.rows import as_rows, require_finite
+from eigenlaw.spectra.sketch import Sketch
 from eigenlaw.spectra.solve import eigenvalues
 from eigenlaw.spectra.spectrum import Spectrum
 
@@ -22,6 +24,8 @@ _GROUPS, _GROUPS_UP_TO = 8, 4096  # by default, and for how many features
 _LEAST_GROUP_ROWS = 8
 _SINGLE_FROM = 2**27  # rows × D² from which float32 products save noticeable time
 _SINGLE_EPS = float(np.finfo(np.float32).eps)
+
+_Piece = tuple[Array, Array | slice]  # rows and a choice among them, which is not copied until it is summed
 
 
 class Covariance:
@@ -38,8 +42,10 @@ class Covariance:
         never does that.
     groups : int, optional
         1, or at least 4. Runs of consecutive rows are summed in separate groups, so that a fit can see heavy tails and
-        dependence. Each takes 8·D² bytes. The default is 8 up to 2048 features, 4 up to 4096, and 1 (no such check)
-        beyond.
+        dependence; rows that are sorted or drift are dealt to them at random. Each takes 8·D² bytes. The default is 8
+        up to 2048 features, 4 up to 4096, and 1 (no such check) beyond. Giving 1 also skips the search for repeats.
+    unique : bool, default False
+        Leaves out each row that equals an earlier one. That takes about 100 bytes for each row kept.
 
     Attributes
     ----------
@@ -61,7 +67,12 @@ class Covariance:
     """
 
     def __init__(
-        self, *, center: bool = True, precision: Literal["auto", "double"] = "auto", groups: int | None = None
+        self,
+        *,
+        center: bool = True,
+        precision: Literal["auto", "double"] = "auto",
+        groups: int | None = None,
+        unique: bool = False,
     ) -> None:
         if precision not in ("auto", "double"):
             raise InputError(f"precision must be 'auto' or 'double', not {precision!r}")
@@ -73,6 +84,7 @@ class Covariance:
         self._parts: list[Moments] = []
         self._shared = False  # whether a spectrum or a caller still reads `_parts`
         self._waiting: list[Array] = []  # the unfinished run; at first, all rows
+        self._sketch, self._copies, self._first = Sketch(), CopyCount(), FirstCopies() if unique else None
 
     def update(self, batch: Any, mask: Any = None) -> "Covariance":
         """Adds the rows of a batch. A refused batch changes nothing.
@@ -102,7 +114,7 @@ class Covariance:
             require_finite(rows[start : start + _BLOCK_ROWS], self.n_samples + start)
         self._require_room(self.n_samples + len(rows), rows.shape[1])
         self.dim = rows.shape[1]
-        self._take(rows)
+        self._take(self._first.of(rows) if self._first else rows, watch=self.groups != 1)
         return self
 
     def merge(self, other: "Covariance") -> "Covariance":
@@ -127,12 +139,16 @@ class Covariance:
         """
         if other.n_samples:
             self._require_dim(other.dim)
+            if self._first:
+                self._first.merge(other._first)
+            self._sketch.merge(other._sketch)
+            self._copies.merge(other._copies)
             self.dim, parts, waiting = other.dim, [part.copy() for part in other._parts], list(other._waiting)
             for part in sorted(parts, key=lambda part: -part.count):
                 self.n_samples += part.count
                 self._add(part)
             for rows in waiting:
-                self._take(rows)
+                self._take(rows, watch=False)
         return self
 
     @property
@@ -172,16 +188,18 @@ class Covariance:
         """
         self._require_rows()
         n, count = self.n_samples, self._group_count(self.dim)
+        ordered = self._sketch.is_ordered()
         if not self._parts and n <= self.dim:
             gram, sizes = self._gram(), [len(part) for part in np.array_split(np.arange(n), self._group_count(n))]
+            gram = gram[np.ix_(_shuffle(n), _shuffle(n))] if ordered else gram
             values, norms = eigenvalues(gram / (n - 1)), norm_histogram(np.diag(gram))
             return self._spectrum(values, 0.0, norms, lambda mild: GramGroups(gram, sizes, self.center, mild))
         parts: list[Any]
         if not self._parts and n < count * self.dim:
             rows = np.concatenate(self._waiting)
-            parts, total = np.array_split(rows, count), self._moments(rows)
+            parts, total = np.array_split(rows[_shuffle(n)] if ordered else rows, count), self._moments(rows)
         else:
-            parts = self.parts()
+            parts = self._all_parts(ordered)
             total = Moments.total(parts)
         floor = total.single * 4 * _SINGLE_EPS * float(np.trace(total.scatter)) / ((n - 1) * self.dim)
         values = eigenvalues(self._matrix(total), floor)
@@ -203,16 +221,7 @@ class Covariance:
         >>> [part.count for part in el.Covariance(groups=4).update(rng.standard_normal((100, 3))).parts()]
         [25, 25, 25, 25]
         """
-        self._require_room(self.dim + 1, self.dim)
-        parts, self._shared = list(self._parts), True
-        if self._waiting:
-            rows, free = np.concatenate(self._waiting), self._group_count(self.dim) - len(parts)
-            pieces = [self._moments(piece) for piece in np.array_split(rows, min(len(rows), max(1, free)))]
-            if free:
-                return parts + pieces
-            smallest = int(np.argmin([part.count for part in parts]))
-            parts[smallest] = Moments.total([parts[smallest], *pieces])
-        return parts
+        return self._all_parts(ordered=False)  # a few long documents may be the start of many
 
     @classmethod
     def from_parts(cls, parts: list[Moments]) -> "Covariance":
@@ -240,18 +249,34 @@ class Covariance:
         covariance.n_samples, covariance.dim = sum(part.count for part in parts), len(parts[0].mean)
         return covariance
 
+    def _all_parts(self, ordered: bool) -> list[Moments]:
+        self._require_room(self.dim + 1, self.dim)
+        parts, self._shared, count = list(self._parts), True, self._group_count(self.dim)
+        if self._waiting:
+            rows = np.concatenate(self._waiting)
+            for piece in map(self._moments_of, _deal(rows, count if ordered else max(1, count - len(parts)), ordered)):
+                if len(parts) < count:
+                    parts.append(piece)
+                else:
+                    smallest = int(np.argmin([part.count for part in parts]))
+                    parts[smallest] = Moments.total([parts[smallest], piece])
+        return parts
+
     def _spectrum(self, values: Array, floor: float, norms: Array, split: Callable[[bool], PendingGroups]) -> Spectrum:
         values = values[: min(self.n_samples - self.center, self.dim)]
         pending = split(bool(values[int(0.9 * (len(values) - 1))] > 1e-5 * values[0]))
         groups: Any = None
         if len(pending.sizes) >= 4 and min(pending.sizes) >= _LEAST_GROUP_ROWS:
             groups = pending.stored() if len(values) <= 128 else pending  # small ones are cheaper done than kept
-        notes = (*rank_notes(values, floor), *norm_notes(norms))
+        notes = [*rank_notes(values, floor), *norm_notes(norms), *dropped_notes(self._first, self.n_samples)]
+        if self._sketch.count == self.n_samples:  # not so after `from_parts`
+            notes += repeat_notes(self._copies, self._sketch)
+            notes += [ORDERED] * (groups is not None and self._sketch.is_ordered())
         return Spectrum(values, self.n_samples, self.dim, notes=notes, groups=groups)
 
-    def _take(self, rows: Array) -> None:
+    def _take(self, rows: Array, watch: bool) -> None:
         """Runs end at positions that depend on the count of rows alone, so batching changes no group."""
-        count, blocks = self._group_count(self.dim), list[Array]()
+        count, blocks = self._group_count(self.dim), list[_Piece]()
         while len(rows):
             held, started = sum(map(len, self._waiting)), bool(self._parts or blocks)
             done = self.n_samples - held
@@ -259,14 +284,21 @@ class Covariance:
             wanted = max(1, (run if started else max(run * count, self.dim + 1)) - held)
             piece, rows = rows[:wanted], rows[wanted:]
             self.n_samples += len(piece)
+            if watch:
+                self._sketch.add(piece)
+                self._copies.add(piece)
             if len(piece) < wanted:
                 self._waiting.append(piece.copy())  # the caller may reuse its buffer
                 break
             block, self._waiting = np.concatenate([*self._waiting, piece]) if self._waiting else piece, []
-            blocks += np.array_split(block, 1 if started else count)
+            ordered = count > 1 and self._sketch.is_ordered(slack=0.1)
+            blocks += _deal(block, 1 if started and not ordered else count, ordered)
         parallel = 128 <= self.dim <= _GROUPS_UP_TO // 2
-        for moments in side_by_side(self._moments, blocks) if parallel else map(self._moments, blocks):
+        for moments in side_by_side(self._moments_of, blocks) if parallel else map(self._moments_of, blocks):
             self._add(moments)
+
+    def _moments_of(self, piece: _Piece) -> Moments:
+        return self._moments(piece[0][piece[1]])
 
     def _moments(self, rows: Array) -> Moments:
         narrow = rows.dtype.kind == "f" and rows.dtype.itemsize <= 4
@@ -314,3 +346,15 @@ class Covariance:
     def _require_room(self, n: int, dim: int) -> None:
         size = 8 * (n * dim + 3 * n * n) if n <= dim else 8 * (4 + self._group_count(dim)) * dim * dim
         require_memory(size, f"a covariance of {dim:,} features", "keep fewer features, or project them first")
+
+
+def _shuffle(count: int) -> Array:
+    """The same for any rows, so that two spectra of the same inputs keep the same groups."""
+    return np.random.default_rng(count).permutation(count)
+
+
+def _deal(rows: Array, count: int, at_random: bool) -> list[_Piece]:
+    count = min(count, len(rows))
+    if at_random:
+        return [(rows, chosen) for chosen in np.array_split(_shuffle(len(rows)), count)]
+    return [(run, slice(None)) for run in np.array_split(rows, count)]

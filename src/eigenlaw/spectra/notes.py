@@ -6,8 +6,17 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.notes import Note
+from eigenlaw.spectra.copies import CopyCount, FirstCopies
+from eigenlaw.spectra.sketch import Sketch
 
 _HUGE = 6  # octaves of squared norm above the median row: about 8 times its length
+_FEW_COPIES = 0.03  # as a share of the rows; so few change no fit
+
+ORDERED = Note(
+    "rows_ordered",
+    "the rows are sorted, drift, or come from a few long documents, so they are taken as if shuffled: the result "
+    "describes these classes or documents, and others may differ by more than its interval",
+)
 
 
 def rank_notes(values: Array, floor: float) -> Iterator[Note]:
@@ -37,4 +46,27 @@ def norm_notes(histogram: Array) -> Iterator[Note]:
             "huge_rows",
             f"{huge:,} of {round(counts.sum()):,} rows have huge norms and carry {share:.0%} of the variance; "
             "mask them if they are faults or special positions",
+        )
+
+
+def repeat_notes(copies: CopyCount, sketch: Sketch) -> Iterator[Note]:
+    share = 1 - copies.distinct() / sketch.count
+    if share > _FEW_COPIES + 3 * copies.error:
+        yield Note(
+            "repeated_rows",
+            f"{share:.0%} of the rows are copies of earlier ones; unless they repeat by nature, as embedded tokens do, "
+            "α, its interval and any crossover are unreliable: --unique (unique=True) keeps each once",
+        )
+    if share < 0.4 and (count := sketch.repeats()) > 1:
+        yield Note(
+            "repeats_pooled",
+            f"the rows look like {count} noisy repeats of {sketch.count // count:,} stimuli, and were pooled with "
+            "their noise; --repeats (signal_spectrum) gives the spectrum of the signal alone",
+        )
+
+
+def dropped_notes(first: FirstCopies | None, kept: int) -> Iterator[Note]:
+    if first and first.dropped:
+        yield Note(
+            "copies_left_out", f"{first.dropped:,} of {first.dropped + kept:,} rows were copies, and were left out"
         )

@@ -24,6 +24,7 @@ def spectrum(
     center: bool = True,
     feature_axis: int | None = None,
     precision: Literal["auto", "double"] = "auto",
+    unique: bool = False,
     **file_options: Any,
 ) -> Spectrum:
     """The eigenvalues of the covariance Σ_i (x_i − x̄)(x_i − x̄)ᵀ / (n − 1) of n rows of D features.
@@ -41,6 +42,8 @@ def spectrum(
         By default the last, or axis 1 of (B, C, H, W).
     precision : {"auto", "double"}, default "auto"
         "double" never multiplies in float32.
+    unique : bool, default False
+        Leaves out each row that equals an earlier one.
     **file_options
         Those of `eigenlaw fit`: kind, key, column, drop, decimal, encoding, n_samples, dim, keep_order and absolute.
 
@@ -57,7 +60,7 @@ def spectrum(
     >>> el.spectrum(rng.standard_normal((8, 25, 16)))
     Spectrum(16 eigenvalues, rank=16, n_samples=200, dim=16)
     """
-    covariance, notes = Covariance(center=center, precision=precision), list[Note]()
+    covariance, notes = Covariance(center=center, precision=precision, unique=unique), list[Note]()
     paths = data if isinstance(data, list | tuple) else [data]
     if len(paths) and all(isinstance(path, str | os.PathLike) for path in paths):
         mask = os.fspath(mask) if isinstance(mask, os.PathLike) else mask
