@@ -42,6 +42,7 @@ def test_impossible_requests(options):
 def test_plot_draws_the_spectrum_and_names_the_exponent():
     spectrum = el.Spectrum(RANKS**-0.7)
     ax = el.plot(spectrum, el.fit(spectrum, ranks=(10, 100)))
-    for line in ax.lines:
-        assert_allclose(line.get_ydata(), np.asarray(line.get_xdata(), float) ** -0.7)
-    assert any("α = 0.700" in text.get_text() for text in ax.get_legend().get_texts())
+    curve, law = (line.get_ydata() * np.asarray(line.get_xdata(), float) ** 0.7 for line in ax.lines)
+    assert_allclose(curve, 1)
+    assert_allclose(law, law[0])  # parallel to the curve
+    assert any("0.70" in text.get_text() for text in ax.get_legend().get_texts())

@@ -8,6 +8,7 @@ import numpy as np
 from eigenlaw.base.arrays import Array, whole_number
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.notes import Note, as_notes
+from eigenlaw.fits.estimate import Estimate
 from eigenlaw.fits.inversion import invert
 from eigenlaw.fits.slopes import slope, slope_weights
 from eigenlaw.fits.white import WHITE, white_noise_bound
@@ -93,9 +94,10 @@ def fit(spectrum: Spectrum, *, ranks: Sequence[int] | None = None, method: str |
         alphas, interval, values = dict.fromkeys(weights, 0.0), (0.0, white), np.ones(len(values))
     else:
         inversion = invert(spectrum)
-        alphas = {each: inversion.estimate(c, each)[0] for each, c in weights.items()}
-        alpha, half = inversion.estimate(weights[window], window)
-        interval, values = (alpha - half, alpha + half), np.exp(inversion.log_population)
+        alphas = {each: float(c @ inversion.log_population[each[0] - 1 : each[1]]) for each, c in weights.items()}
+        alpha, half = alphas[window], float(inversion.slope(weights[window], window).half_width)
+        interval = min(alpha, max(0.0, alpha - half)), alpha + half  # sorted eigenvalues never rise
+        values = np.exp(inversion.log_population)
         warnings += inversion.warnings
         if window[1] > inversion.effective_rows / 2:
             warnings.append(
@@ -107,6 +109,17 @@ def fit(spectrum: Spectrum, *, ranks: Sequence[int] | None = None, method: str |
     if white is None:
         warnings += _shape_warnings(values, window, degree)
     return Fit(alphas.pop(window), interval, window, method, tuple(warnings), alphas, degree)
+
+
+def corrected_slope(spectrum: Spectrum, window: Window, spikes: int, *, leave_out: bool = False) -> Estimate:
+    """The α of `fit` by its default method, with the parts of its error. White noise may have `spikes` on top."""
+    if spectrum.n_samples is None:
+        value, half = slope(spectrum.eigenvalues, window), 0.0
+    elif (bound := white_noise_bound(spectrum, spikes)) is not None:
+        value, half = 0.0, bound
+    else:
+        return invert(spectrum, leave_out=leave_out).slope(slope_weights(window), window)
+    return Estimate(np.array(value), np.array(half), np.zeros(1))
 
 
 def _shape_warnings(values: Array, window: Window, degree: int) -> Iterator[Note]:

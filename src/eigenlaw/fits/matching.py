@@ -8,7 +8,7 @@ import scipy
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.fits.population import PopulationModel, RowModel
-from eigenlaw.fits.probes import Probes, parts, whitener
+from eigenlaw.fits.probes import Probes, parts
 from eigenlaw.theory.marchenko_pastur import Atoms, NoSolution, SampleLaw
 
 _BEND_DOF = 3.0  # bends have a Student-t prior, so that a real break or cutoff is not smoothed away
@@ -19,11 +19,17 @@ class Match:
     """Fits the spline's heights and, unless they are given, the weights of the rows. `x` holds both, in that order."""
 
     def __init__(
-        self, model: PopulationModel, rows: RowModel | Atoms, probes: Sequence[Probes], heights: Array
+        self,
+        model: PopulationModel,
+        rows: RowModel | Atoms,
+        probes: Sequence[Probes],
+        heights: Array,
+        trust: float = 1.0,
     ) -> None:
+        """The residuals are multiplied by `trust`."""
         self.model, self.rows, self.probes = model, rows, probes
         self.x = heights if isinstance(rows, Atoms) else np.concatenate([heights, rows.start])
-        self._split = len(heights)
+        self._split, self._trust = len(heights), trust
         self.converged = False
         self._descend()
 
@@ -31,12 +37,16 @@ class Match:
     def heights(self) -> Array:
         return self.x[: self._split]
 
+    @property
+    def log_population(self) -> Array:
+        return np.sort(self.model.curve(self.heights))[::-1]
+
     def atoms(self, x: Array) -> tuple[Atoms, Atoms]:
         rows = self.rows if isinstance(self.rows, Atoms) else self.rows.atoms(x[self._split :])
         return self.model.atoms(x[: self._split]), rows
 
     def response(self, change: Array) -> Array:
-        """How the heights move, to first order, when the residual moves by `change`."""
+        """How the heights move, to first order, when the residual moves by `change`, (statistics, ...)."""
         return (self.covariance @ (self.jacobian.T @ (self.whitener @ change)))[: self._split]
 
     def by_atoms(self) -> Array:
@@ -48,8 +58,11 @@ class Match:
         damping = 1e-3
         for _ in range(_STEPS):
             self.laws = laws
-            self.whitener = scipy.linalg.block_diag(
-                *(whitener(_mean(SampleLaw.covariance, each) / len(each)) for each in laws)
+            self.whitener = self._trust * scipy.linalg.block_diag(
+                *(
+                    probes.whitener(_mean(SampleLaw.covariance, each) / len(each))
+                    for probes, each in zip(self.probes, laws, strict=True)
+                )
             )
             self.jacobian = self.whitener @ np.vstack([_mean(self._jacobian, each) for each in laws])
             prior, centre = self._prior()
@@ -78,7 +91,8 @@ class Match:
     def _evaluate(self, x: Array) -> tuple[list[list[SampleLaw]], Array]:
         laws = [probes.laws(*self.atoms(x)) for probes in self.probes]
         observed = [probes.observed.mean(axis=0) for probes in self.probes]
-        return laws, np.concatenate(observed) - np.concatenate([parts(_mean(SampleLaw.log_det, each)) for each in laws])
+        expected = [_mean(probes.expected, each) for probes, each in zip(self.probes, laws, strict=True)]
+        return laws, np.concatenate(observed) - np.concatenate(expected)
 
     def _jacobian(self, law: SampleLaw) -> Array:
         columns = [law.by_population() @ self.model.basis]

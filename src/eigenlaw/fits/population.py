@@ -16,22 +16,26 @@ class PopulationModel:
     grows the population becomes the sample.
     """
 
-    def __init__(self, sample: Array, dim: int, dof: int) -> None:
-        self.bins = Bins(1, dim)
-        guess = continued(np.log(sample[: max(3, int(0.3 * dof))]), dim)
+    def __init__(self, guess: Array, taper: Array, dof: int) -> None:
+        """`guess` is log t_j at every rank, and `taper` the share of its finer detail that is kept."""
+        dim = len(guess)
+        self.bins, self.taper = fine_bins(dim, min(dim, dof)), taper
         ranks = _knot_ranks(guess)
         self.knots = np.log(ranks)
         self.basis = hat_basis(self.bins.log_ranks, self.knots)
 
-        j = np.arange(1, dim + 1)
         self.start = np.linalg.lstsq(self.basis, self.bins.mean(guess))[0]
-        taper = np.clip((0.3 - j / dof) / 0.2, 0, 1)
-        self._detail = taper * (guess - np.interp(np.log(j), self.knots, self.start))
+        self._detail = taper * (guess - np.interp(np.log(np.arange(1, dim + 1)), self.knots, self.start))
         self._offset = self.bins.mean(self.curve(self.start)) - self.basis @ self.start
 
         # Changes of slope are expected to be small, except among the first ranks and towards the end.
         slopes = np.diff(np.eye(len(ranks)), axis=0) / np.diff(self.knots)[:, None]
         self.bends = np.diff(slopes, axis=0) / (0.15 + 1 / ranks[1:-1] + 2 * ranks[1:-1] / dim)[:, None]
+
+    @classmethod
+    def near(cls, sample: Array, dim: int, dof: int) -> "PopulationModel":
+        guess = continued(np.log(sample[: max(3, int(0.3 * dof))]), dim)
+        return cls(guess, np.clip((0.3 - np.arange(1, dim + 1) / dof) / 0.2, 0, 1), dof)
 
     def curve(self, heights: Array) -> Array:
         """log t_j at every rank, from the spline's heights at the knots."""
@@ -60,6 +64,11 @@ class RowModel:
         """∂log τ/∂parameters."""
         raw = self._steps * np.exp(parameters)
         return raw - (self.atoms(parameters).values * self.shares) @ raw
+
+
+def fine_bins(count: int, rank: int) -> Bins:
+    """For a sample of this `rank`. Binning errs in Φ by about rank × width², while the noise of Φ stays of order 1."""
+    return Bins(1, count, 1 + 0.05 * min(1, np.sqrt(1200 / rank)))
 
 
 def _knot_ranks(log_values: Array) -> Array:

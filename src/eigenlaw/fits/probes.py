@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigenlaw.base.arrays import Array
-from eigenlaw.base.bins import Bins
+from eigenlaw.fits.population import fine_bins
 from eigenlaw.theory.marchenko_pastur import Atoms, SampleLaw
 
 _NUGGET = 0.1  # an error of this share of its own deviation is allowed in each statistic, for what the model omits
+_UNKNOWN_BEND = 1.0  # the deviation of each change of slope among eigenvalues that were not given
 _DEPTH = 18.0  # e-folds below the window's start that are probed at most
 
 
@@ -32,7 +33,7 @@ class Probes:
     def measure(self, sample: Array) -> Array:
         """Binned as the model is, so that the errors of binning cancel."""
         positive = sample[sample > 0]
-        bins = Bins(1, len(positive))
+        bins = fine_bins(len(positive), len(positive))
         return parts(np.log(1 - np.exp(bins.mean(np.log(positive))) / self.z[:, None]) @ bins.counts)
 
     def law(self, population: Atoms, rows: Atoms, dof: float) -> SampleLaw:
@@ -44,6 +45,28 @@ class Probes:
         """One for each sample."""
         distinct = {dof: self.law(population, rows, dof) for dof in set(self.dofs)}
         return [distinct[dof] for dof in self.dofs]
+
+    def expected(self, law: SampleLaw) -> Array:
+        return parts(law.log_det())
+
+    def whitener(self, covariance: Array) -> Array:
+        """For the mean of `observed`, given the `covariance` that the laws predict for it."""
+        return whitener(covariance)
+
+
+class HeadProbes(Probes):
+    """Of a sample whose eigenvalues past rank `known` are a guess. What another guess would change is ignored."""
+
+    def __init__(self, sample: Array, dof: int, spacing: float, known: int) -> None:
+        super().__init__([sample], [dof], spacing, max(3, int(0.9 * known)))
+        x = np.log(np.arange(1, len(sample) + 1) / known)
+        bends = np.maximum(x[:, None] - np.arange(0, x[-1], 0.35), 0)
+        self._slack = parts(sample / (self.z[:, None] - sample) @ bends) * _UNKNOWN_BEND
+
+    def whitener(self, covariance: Array) -> Array:
+        white = whitener(covariance)
+        vectors, roots, _ = np.linalg.svd(white @ self._slack, full_matrices=False)
+        return white - vectors * (1 - (1 + roots**2) ** -0.5) @ vectors.T @ white
 
 
 def whitener(covariance: Array) -> Array:

@@ -67,6 +67,16 @@ class SampleLaw:
         cross = (plain - mixed).imag
         return np.block([[(mixed + plain).real, cross], [cross.T, (mixed - plain).real]])
 
+    def orders(self, weights: Array, count: int = 48) -> Array:
+        """The variance of weights · (Re Φ, Im Φ), split into the parts that involve 1, 2, … `count` rows at once."""
+        p, q = self._factors()
+        c, k = weights[: len(p)] - 1j * weights[len(p) :], np.arange(1, count + 1)
+        plain, mixed = (
+            np.cumprod(np.broadcast_to(each, (count, *each.shape)), axis=0)
+            for each in ((p @ p.T) * (q @ q.T), (p @ p.conj().T) * (q @ q.conj().T))
+        )
+        return (c @ plain @ c + c @ mixed @ c.conj()).real / k
+
     def _factors(self) -> tuple[Array, Array]:
         p = self._gaps_t * self.u[:, None] * np.sqrt(self.population.counts / self.n)
         return p, self._gaps_tau * (self.v / self.z)[:, None] * np.sqrt(self.rows.counts)
