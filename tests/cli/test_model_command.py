@@ -119,6 +119,24 @@ def test_a_pool_gives_each_lines_sentence_embedding(bert, run, rng, tmp_path, po
     assert_spectrum("final", torch.stack([each.mean(0) if pool == "mean" else each[0] for each in states]))
 
 
+def test_only_the_layer_that_changes_the_exponent_differs_from_its_neighbour(run, rng):
+    """The second block's final norm scales feature j by j^-1/2, which steepens a flatter spectrum."""
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 64, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 8}
+    model = transformers.BertModel(transformers.BertConfig(vocab_size=5000, **sizes))
+    scales = torch.arange(1, 65) ** -0.25
+    model.embeddings.word_embeddings.weight.data = torch.randn(5000, 64) * scales
+    model.encoder.layer[1].output.LayerNorm.weight.data = scales**2
+    model.save_pretrained("bert")
+    np.save("ids.npy", rng.permutation(np.arange(1, 3000)))
+    result = run("bert", "--text", "ids.npy", "--ranks", "4:32", "--length", 32, "--context-length", 2)
+    first, second, third = result["neighbours"]
+    assert (second["layer"], second["before"], second["verdict"]) == ("layer_2", "layer_1", "steeper")
+    assert second["paired"] and second["difference"] == pytest.approx(1, abs=0.05)
+    assert not first["differs"] and abs(first["difference"]) < 0.01 and abs(third["difference"]) < 0.1
+    assert np.ptp(first["interval"]) < 0.5 * np.ptp(result["spectra"]["layer_1"]["interval"])
+
+
 def test_the_result_opens_with_what_was_read(run, rng, capsys):
     config = transformers.XLNetConfig(vocab_size=50, d_model=16, n_layer=1, n_head=2, d_inner=32)
     transformers.XLNetModel(config).save_pretrained("xlnet")

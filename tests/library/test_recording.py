@@ -103,7 +103,7 @@ def test_the_features_are_those_of_the_layer_that_made_them(layers, shape, axis)
 
 
 def test_an_axis_that_nothing_bears_out_is_noted():
-    assert recorded(nn.Sequential(nn.ReLU()), "0", torch.randn(4, 3, 5, 6))[1] == ["feature_axis_guessed"]
+    assert recorded(nn.Sequential(nn.Tanh()), "0", torch.randn(4, 3, 5, 6))[1] == ["feature_axis_guessed"]
 
 
 class Table(nn.Module):

@@ -49,5 +49,5 @@ def measure_images(options: Namespace) -> Measurement:
         batches = (pixels(pictures.chosen[start : start + _BATCH]) for start in starts)
         run = partial(stream_images, each, taps, batches, special, pool, options.precision)
         rows = math.inf if pool == "none" else count
-        result.spectra[state] = layer_spectra(taps, rows, run, "give more images, or use --pool none")
+        result.spectra[state] = layer_spectra(taps, rows, run, pool, "give more images, or use --pool none")
     return result

@@ -1,7 +1,7 @@
 """The spectra that `eigenlaw model` reports, whatever the model reads."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -49,7 +49,7 @@ def with_twin(model: Any, folder: Path, modality: "Modality", options: Namespace
 
 
 def layer_spectra(
-    taps: Mapping[str, "Tap"], rows: float, run: Callable[[], dict[str, Covariance]], remedy: str
+    taps: Mapping[str, "Tap"], rows: float, run: Callable[[], dict[str, Covariance]], pool: str, remedy: str
 ) -> dict[str, Spectrum]:
     """`run` gives each tap at most `rows` rows, and `remedy` says how to get more."""
     if rows < _LEAST_ROWS:
@@ -60,6 +60,16 @@ def layer_spectra(
     covariances, spectra = run(), {}
     for site in progress(list(covariances), "spectra"):
         spectra[site] = covariances.pop(site).spectrum()
+        spectra[site].notes = tuple(_model_notes(spectra[site].notes, pool))
         if hasattr(groups := spectra[site].groups, "stored"):
             spectra[site].groups = groups.stored()  # type: ignore[union-attr]
     return spectra
+
+
+def _model_notes(notes: Iterable[Note], pool: str) -> Iterator[Note]:
+    """Tokens, patches and positions repeat by nature. Whole sequences or images should not."""
+    for note in notes:
+        if note.code == "repeated_rows" and pool != "none":
+            yield Note(note.code, note.split(";")[0] + "; remove the copies from the input")
+        elif note.code not in ("repeated_rows", "repeats_pooled"):
+            yield note

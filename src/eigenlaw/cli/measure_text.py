@@ -130,4 +130,4 @@ def _layer_spectra(model: Any, sequences: Array, frame: Frame, options: Namespac
     batches = progress(batches_of(sequences), label)
     run = partial(stream_activations, model, taps, batches, skip, frame=frame, pool=pool, precision=options.precision)
     remedy = "lower --skip-positions" if pool == "none" else "lower --length"
-    return layer_spectra(taps, rows, run, f"give more text, raise --tokens, or {remedy}")
+    return layer_spectra(taps, rows, run, pool, f"give more text, raise --tokens, or {remedy}")

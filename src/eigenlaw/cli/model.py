@@ -15,8 +15,10 @@ from eigenlaw.cli.measure_images import measure_images
 from eigenlaw.cli.measure_text import measure_text
 from eigenlaw.cli.model_flags import settle_flags
 from eigenlaw.cli.model_report import write_page
+from eigenlaw.cli.neighbours import HEADINGS, compare_neighbours, table_row
 from eigenlaw.cli.outputs import as_json, require_folder, staged, write_tables
 from eigenlaw.cli.summary import Summary, warnings_json
+from eigenlaw.fits.exponent import Fit
 from eigenlaw.spectra.spectrum import Spectrum
 
 
@@ -30,6 +32,7 @@ def run(options: Namespace) -> None:
             state: {name: _summarise(name, spectra[name], options) for name in progress(spectra, "fits")}
             for state, spectra in result.spectra.items()
         }
+        neighbours = compare_neighbours(result.spectra["trained"], options.ranks)
     rows = {
         name + "_untrained" * (state != "trained"): each for state in states for name, each in states[state].items()
     }
@@ -45,6 +48,7 @@ def run(options: Namespace) -> None:
         **{key: getattr(options, key) for key in ("pool", "skip_positions", "context_length", "projection", "seed")},
         "spectra": {name: summary.as_json() for name, summary in states["trained"].items()},
         "untrained": {name: summary.as_json() for name, summary in states.get("untrained", {}).items()} or None,
+        "neighbours": neighbours,
         **warnings_json(warnings),
     }
     if options.out:
@@ -65,11 +69,12 @@ def run(options: Namespace) -> None:
             for name, each in rows.items()
         ),
     )
+    _print_table(HEADINGS, *map(table_row, neighbours))
     print(*(f"warning: {warning}\n" for warning in warnings), sep="", end="")
     print(f"report: {options.out / 'report.html'}" if options.out else "--out DIR saves the spectra and an HTML report")
 
 
-def _window(result: Any) -> str:
+def _window(result: Fit) -> str:
     return "{}–{}".format(*result.ranks)
 
 

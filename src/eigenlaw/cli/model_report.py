@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from eigenlaw.base.atomic import write_text
+from eigenlaw.cli.neighbours import HEADINGS, table_row
 from eigenlaw.cli.summary import Summary
 from eigenlaw.plots.labels import law, literal
 from eigenlaw.plots.pages import STYLE, data_address, render
@@ -23,14 +24,15 @@ _WORDS = {"one_hot": "one-hot tokens", "token": "embedded tokens", "context": "c
 def write_page(folder: Path, content: Mapping[str, Any], states: States) -> None:
     with theme():
         sheet = Sheet(literal(f"{content['model']} on {Path(content['read'][0]['file']).name}"))
-        _draw(sheet, states)
+        _draw(sheet, states, {pair["layer"] for pair in content["neighbours"] if pair["differs"]})
         sheet.save([folder / f"figure.{suffix}" for suffix in ("png", "pdf", "csv")])
     template = Path(__file__).with_name("model.html.j2").read_text(encoding="utf-8")
     style, image = STYLE.read_text(encoding="utf-8"), data_address(folder / "figure.png")
-    write_text(folder / "report.html", render(template, style, run=content, states=states, image=image))
+    pairs = [HEADINGS, *map(table_row, content["neighbours"])]
+    write_text(folder / "report.html", render(template, style, run=content, states=states, image=image, pairs=pairs))
 
 
-def _draw(sheet: Sheet, states: States) -> None:
+def _draw(sheet: Sheet, states: States, differing: set[str]) -> None:
     layers = {state: {k: v for k, v in summaries.items() if k not in _EXACT} for state, summaries in states.items()}
     exact = layers["trained"].keys() != states["trained"].keys()
     sheet.layout(2 + exact)
@@ -41,7 +43,7 @@ def _draw(sheet: Sheet, states: States) -> None:
     for index, ((site, each), shade) in enumerate(zip(trained.items(), ramp(len(trained)), strict=True)):
         shown = len(trained) <= 8 or index in (0, len(trained) // 2, len(trained) - 2, len(trained) - 1)
         panel.spectrum(_label(site, each), each.spectrum, shade, over="trace", legend=shown)
-    _draw_depth(sheet.panel("Exponent against depth", "layer", r"$\alpha$", log=""), layers)
+    _draw_depth(sheet.panel("Exponent against depth", "layer", r"$\alpha$", log=""), layers, differing)
 
 
 def _label(name: str, summary: Summary, remark: str = "") -> str:
@@ -57,7 +59,7 @@ def _draw_tokens(panel: Panel, states: States) -> None:
             panel.spectrum(label, each.spectrum, _EXACT[name], "--" if twin else "-", over="trace")
 
 
-def _draw_depth(panel: Panel, layers: States) -> None:
+def _draw_depth(panel: Panel, layers: States, differing: set[str]) -> None:
     """The embedding stands at 0, and the final state after the last layer."""
     for (state, summaries), shade in zip(layers.items(), (BLUE, GREY), strict=False):
         fits = [each.fit for each in summaries.values()]
@@ -65,6 +67,14 @@ def _draw_depth(panel: Panel, layers: States) -> None:
         alpha, low, high = np.array([(fit.alpha, *(fit.interval or (fit.alpha,) * 2)) for fit in fits]).T
         panel.line(state, depths[:-1], alpha[:-1], shade, "o-", band=(low[:-1], high[:-1]))
         panel.points(f"{state}, final state", depths[-1:], alpha[-1:], shade, band=(low[-1:], high[-1:]), marker="D")
+    marked = [
+        (depth, each.fit.alpha)
+        for depth, (name, each) in zip(depths, layers["trained"].items(), strict=True)
+        if name in differing
+    ]
+    if marked:
+        x, y = np.transpose(marked)
+        panel.line("differs from the layer before", x, y, RED, "o", weight=1.3)
     shown = depths[:-1][:: 1 + len(depths) // 10]
     panel.ticks([*shown, depths[-1]], [*map(str, shown), "final"])
     first, last = np.array([each.fit.ranks for each in layers["trained"].values()]).T

@@ -52,7 +52,9 @@ class Recording:
             cause = notes.get("batches_skipped", "run the model inside the block")
             raise InputError(f"{name!r} gave {covariance.n_samples} usable rows; {cause}")
         spectrum = covariance.spectrum()
-        spectrum.notes += tuple(Note(code, text) for code, text in notes.items())
+        # Positions come round again in every sequence, which looks like repeated trials.
+        kept = [note for note in spectrum.notes if note.code != "repeats_pooled"]
+        spectrum.notes = (*kept, *(Note(code, text) for code, text in notes.items()))
         return spectrum
 
     def _receive(self, name: str, wanted: int | None, output: "torch.Tensor") -> None:
