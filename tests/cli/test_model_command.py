@@ -103,7 +103,7 @@ def test_padding_and_special_tokens_in_ids_are_not_text(bert, run, rng):
 @pytest.mark.parametrize("tokens", [40, 101, 124])
 def test_the_model_reads_as_many_tokens_as_were_asked_for(bert, run, rng, tokens):
     np.save("ids.npy", rng.integers(1, 60, 1000))
-    result = run("<b>", "--text", "ids.npy", "--tokens", tokens, "--context-length", 2, "--precision", "double")
+    result = run("<b>", "--text", "ids.npy", "--tokens", tokens, "--context-length", 2)
     assert result["tokens_read"] == result["spectra"]["final"]["n_samples"] == tokens
     assert result["read"][0]["left_out"][0].startswith(f"{1000 - tokens} tokens past --tokens")
 
@@ -135,6 +135,18 @@ def test_only_the_layer_that_changes_the_exponent_differs_from_its_neighbour(run
     assert second["paired"] and second["difference"] == pytest.approx(1, abs=0.05)
     assert not first["differs"] and abs(first["difference"]) < 0.01 and abs(third["difference"]) < 0.1
     assert np.ptp(first["interval"]) < 0.5 * np.ptp(result["spectra"]["layer_1"]["interval"])
+
+
+def test_the_advice_on_precision_names_a_flag_that_works(run, rng):
+    torch.manual_seed(0)
+    model = transformers.GPT2Model(transformers.GPT2Config(vocab_size=2000, n_embd=16, n_layer=1, n_head=2))
+    model.ln_f.weight.data = torch.arange(1, 17) ** -3.0
+    model.save_pretrained("gpt")
+    np.save("ids.npy", rng.integers(2000, size=1000))
+    arguments = ["gpt", "--text", "ids.npy", "--context-length", 2, "--method", "ols"]
+    with mock.patch("eigenlaw.spectra.covariance._SINGLE_FROM", 0):  # as for a model of a real size
+        assert "use --precision double" in " ".join(run(*arguments)["warnings"])
+        assert "float32_round_off" not in run(*arguments, "--precision", "double")["warning_codes"]
 
 
 def test_the_result_opens_with_what_was_read(run, rng, capsys):

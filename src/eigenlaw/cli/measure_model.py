@@ -19,6 +19,12 @@ if TYPE_CHECKING:
     from eigenlaw.representations.taps import Tap
 
 _LEAST_ROWS = 8
+# In place of the library's, which name options that this command lacks.
+_REMEDIES = {
+    "float32_round_off": "use --precision double for them",
+    "huge_rows": "they may be special positions, which eigenlaw.record can mask",
+    "repeated_rows": "remove the copies from the input",
+}
 
 
 @dataclass
@@ -69,7 +75,6 @@ def layer_spectra(
 def _model_notes(notes: Iterable[Note], pool: str) -> Iterator[Note]:
     """Tokens, patches and positions repeat by nature. Whole sequences or images should not."""
     for note in notes:
-        if note.code == "repeated_rows" and pool != "none":
-            yield Note(note.code, note.split(";")[0] + "; remove the copies from the input")
-        elif note.code not in ("repeated_rows", "repeats_pooled"):
-            yield note
+        if note.code == "repeats_pooled" or (note.code == "repeated_rows" and pool == "none"):
+            continue
+        yield Note(note.code, f"{note.split(';')[0]}; {_REMEDIES[note.code]}") if note.code in _REMEDIES else note

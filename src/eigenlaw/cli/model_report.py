@@ -24,7 +24,11 @@ _WORDS = {"one_hot": "one-hot tokens", "token": "embedded tokens", "context": "c
 def write_page(folder: Path, content: Mapping[str, Any], states: States) -> None:
     with theme():
         sheet = Sheet(literal(f"{content['model']} on {Path(content['read'][0]['file']).name}"))
-        _draw(sheet, states, {pair["layer"] for pair in content["neighbours"] if pair["differs"]})
+        _draw(
+            sheet,
+            states,
+            {pair["layer"] for pair in content["neighbours"] if pair["verdict"] in ("steeper", "flatter")},
+        )
         sheet.save([folder / f"figure.{suffix}" for suffix in ("png", "pdf", "csv")])
     template = Path(__file__).with_name("model.html.j2").read_text(encoding="utf-8")
     style, image = STYLE.read_text(encoding="utf-8"), data_address(folder / "figure.png")
@@ -73,10 +77,10 @@ def _draw_depth(panel: Panel, layers: States, differing: set[str]) -> None:
         if name in differing
     ]
     if marked:
-        x, y = np.transpose(marked)
-        panel.line("differs from the layer before", x, y, RED, "o", weight=1.3)
+        x, y = np.array(marked).T
+        panel.line("differs from the layer before, same sign nearby", x, y, RED, "o", weight=0.9)
     shown = depths[:-1][:: 1 + len(depths) // 10]
     panel.ticks([*shown, depths[-1]], [*map(str, shown), "final"])
     first, last = np.array([each.fit.ranks for each in layers["trained"].values()]).T
-    ends = f"{last.min()}" if last.min() == last.max() else f"between {last.min()} and {last.max()}"
-    panel.legend(f"from rank {first.min()} to {ends}" + ("; bands: 95% intervals" if fits[0].interval else ""))
+    ends = f"{last.min()}" if last.min() == last.max() else f"({last.min()} to {last.max()})"
+    panel.legend(f"ranks {first.min()}–{ends}" + ("; bands: 95% intervals" if fits[0].interval else ""))

@@ -48,7 +48,7 @@ def _opened(file: Path) -> Image.Image:
             raise InputError(f"{file}: it holds several frames, or values of no fixed range; save an array (N, H, W)")
         upright = ImageOps.exif_transpose(image)
         if upright.mode.startswith("I;16"):  # Pillow would clip it at 255
-            return _as_picture(np.atleast_3d(upright), 255 / 65535)
+            return _as_picture(np.asarray(upright)[..., None], 255 / 65535)
         return upright.convert("RGBA")  # a palette's transparency needs this step before RGB
 
 
