@@ -81,6 +81,6 @@ def _draw_depth(panel: Panel, layers: States, differing: set[str]) -> None:
         panel.line("differs from the layer before, same sign nearby", x, y, RED, "o", weight=0.9)
     shown = depths[:-1][:: 1 + len(depths) // 10]
     panel.ticks([*shown, depths[-1]], [*map(str, shown), "final"])
-    first, last = np.array([each.fit.ranks for each in layers["trained"].values()]).T
-    ends = f"{last.min()}" if last.min() == last.max() else f"({last.min()} to {last.max()})"
-    panel.legend(f"ranks {first.min()}–{ends}" + ("; bands: 95% intervals" if fits[0].interval else ""))
+    windows = ["{}–{}".format(*ranks) for ranks in sorted({each.fit.ranks for each in layers["trained"].values()})]
+    ranks = windows[0] if len(windows) == 1 else f"{windows[0]} to {windows[-1]}, by layer"
+    panel.legend(f"ranks {ranks}" + ("; bands: 95% intervals" if fits[0].interval else ""))

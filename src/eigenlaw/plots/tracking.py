@@ -75,7 +75,8 @@ class Tracker:
             for name, colour in zip(self._names, colours, strict=False):
                 rows = sorted((each.step, each.alpha, *each.interval) for each in self.history if each.name == name)
                 steps, alpha, low, high = np.array(rows).T
-                panel.line(literal(name or "output"), steps, alpha, colour, "o-", band=(low, high))
+                label = f"module {name}" if name.isdigit() else name or "output"
+                panel.line(literal(label), steps, alpha, colour, "o-", band=(low, high))
             ax.legend(title="bands: 95% intervals")
         return ax
 
