@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from eigenlaw.fits.exponent import fit
     from eigenlaw.fits.input_exponent import recover_exponent
     from eigenlaw.plots.single import plot
+    from eigenlaw.plots.tracking import track
     from eigenlaw.representations.contexts import context_covariance
     from eigenlaw.representations.kernels import feature_kernel
     from eigenlaw.representations.recording import record
@@ -43,6 +44,7 @@ __all__ = [
     "second_chaos_features",
     "spectrum",
     "token_spectrum",
+    "track",
     "wick_decomposition",
 ]
 
@@ -68,6 +70,7 @@ _HOMES = {
     "wick_decomposition": "theory.chaos",
     "spectrum": "spectra.samples",
     "token_spectrum": "representations.tokens",
+    "track": "plots.tracking",
 }
 
 

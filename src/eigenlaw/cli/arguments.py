@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from eigenlaw import __version__
+from eigenlaw.cli.model_flags import add_model_flags
 
 
 class _Parser(argparse.ArgumentParser):
@@ -21,7 +22,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, add, summary in (
         ("fit", _fit, "fit the spectrum of samples, a covariance matrix or eigenvalues"),
-        ("model", _model, "measure a Hugging Face model's spectra on a text"),
+        ("model", _model, "measure a Hugging Face model's spectra on a text or on images"),
         ("study", _study, "run the whole study"),
         ("verify", _verify, "check an archive of the study"),
     ):
@@ -90,20 +91,8 @@ def _fit(parser: argparse.ArgumentParser) -> None:
 
 
 def _model(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("model", metavar="NAME_OR_FOLDER", help="a name on the Hugging Face hub, or a folder from save_pretrained")
-    add("--text", required=True, type=Path, metavar="PATH", help="text, .jsonl or token ids, or a folder of them")
     _shared(parser, "the spectra, tables, a figure and report.html")
-    add("--untrained", action="store_true", help="also measure the same architecture at its initialisation")
-    add("--tokens", type=_count, default=16384, metavar="N", help="tokens that the model reads (default: %(default)s)")
-    add("--length", type=_count, metavar="N", help="of each sequence (default: 256, or the model's limit)")
-    add("--skip-positions", type=_whole, default=1, metavar="N", help="first positions left out (default: 1)")
-    add("--context-length", type=_count, default=32, metavar="L", help="of context windows (default: %(default)s)")
-    add("--projection", type=_count, default=32, metavar="M", help="dimensions of a context's tokens (default: 32)")
-    add("--field", help="of a .jsonl file (default: text)")
-    add("--dtype", help="of raw token ids, such as uint16")
-    add("--revision", help="a commit or branch on the hub")
-    add("--seed", type=_whole, default=0, help="default: %(default)s")
+    add_model_flags(parser, _whole, _count)
 
 
 def _study(parser: argparse.ArgumentParser) -> None:

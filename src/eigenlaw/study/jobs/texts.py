@@ -154,9 +154,12 @@ def apply_own(documents: Documents, tokenizer: str) -> Text:
 
 
 def apply_model(documents: Documents, model: ModelFiles) -> Text:
-    from eigenlaw.representations.tokenizing import load_tokenizer, tokenize
+    from eigenlaw.representations.tokenizing import model_text
 
-    return tokenize(load_tokenizer(folder_of(model)), documents)
+    text, _, left_out = model_text(folder_of(model), documents)
+    for phrase in left_out:
+        print(f"left out {phrase}", file=sys.stderr)
+    return text
 
 
 def sample_zipf(source: ZipfLaw, documents: int, length: int, rng: np.random.Generator) -> Text:

@@ -86,21 +86,24 @@ def extract(
     rng: np.random.Generator,
     twin: np.random.Generator | None,
 ) -> Shard:
-    from eigenlaw.representations.sites import transformer_blocks, transformer_sites
+    from eigenlaw.representations.sites import layers_with_mlp, transformer_blocks, transformer_sites
     from eigenlaw.representations.tokenizing import load_tokenizer, special_frame
-    from eigenlaw.representations.transformer import load_model, stream_activations, untrained_twin
+    from eigenlaw.representations.transformer import load_model, position_limit, stream_activations, untrained_twin
 
     folder = folder_of(model)
     network = load_model(folder) if twin is None else untrained_twin(folder, int(twin.integers(2**63)))
     frame = special_frame(load_tokenizer(folder))
-    length = min(settings["length"], int(getattr(network.config, "max_position_embeddings", 0) or settings["length"]))
+    length = min(settings["length"], position_limit(network) or settings["length"])
     if length < settings["length"] or len(text.tokens) < settings["tokens"]:
         print(f"reading at most the text's {len(text.tokens):,} tokens, in sequences of {length}", file=sys.stderr)
     sequences = sample_sequences(text, settings["tokens"], length - len(frame), rng)
     if len(sequences) < settings["shards"]:
         raise InputError(f"the text makes only {len(sequences)} sequences; lower extraction.shards to that")
     sequences = np.array_split(sequences, settings["shards"])[shard]
-    taps = transformer_sites(network, [] if twin else sorted({1, len(transformer_blocks(network)) // 2 + 1}))
+    mlps = set() if twin else {1, len(transformer_blocks(network)) // 2 + 1}
+    if absent := mlps - layers_with_mlp(network):
+        print(f"blocks {sorted(absent)} have no single MLP, as in a mixture of experts, so no mlp_K", file=sys.stderr)
+    taps = transformer_sites(network, sorted(mlps - absent))
     sites, rows = list(taps), int((sequences[:, settings["skip_positions"] :] != PAD).sum())
     sizes = [rows >> halvings for halvings in range(6, 0, -1) if rows >> halvings >= 128 and not (twin or shard)]
     limits = {f"first_{size}": size for size in sizes}
