@@ -1,10 +1,12 @@
-"""Samples of the whitened tensor features ξ, whose coordinates are the products w_r w_s."""
+"""Samples of the whitened tensor features ξ, whose coordinates are the products w_r w_s, and Gaussian controls."""
 
+import math
 from itertools import islice
 
 import numpy as np
 
 from eigenlaw.base.arrays import Array
+from eigenlaw.spectra.solve import eigenvalues
 from eigenlaw.theory.products import largest_products
 
 
@@ -20,3 +22,22 @@ def gaussian_features(head: int, samples: int, rng: np.random.Generator) -> Arra
 
 
 FEATURES = {"tensor": pair_features, "Gaussian": gaussian_features}
+
+
+def population_trace(lam: Array, degree: int) -> float:
+    """The sum of the population spectrum of y^p: (2p − 1)!! E q^p for q = Σ λ_r w_r², from the cumulants of q."""
+    cumulants = [2**n * math.factorial(n) * np.sum(lam ** (n + 1)) for n in range(degree)]
+    moments = [1.0]
+    for n in range(degree):
+        moments.append(sum(math.comb(n, k) * cumulants[k] * moments[n - k] for k in range(n + 1)))
+    return float(math.prod(range(1, 2 * degree, 2)) * moments[-1])
+
+
+def gaussian_rows_spectrum(head: Array, trace: float, samples: int, rng: np.random.Generator) -> Array:
+    """Sample eigenvalues of Gaussian rows whose population spectrum starts with `head` and sums to `trace`.
+
+    The many small directions after the head add (their sum)/`samples` to each eigenvalue. That holds for eigenvalues
+    well above the head's last.
+    """
+    rows = gaussian_features(len(head), samples, rng) * np.sqrt(head / samples)
+    return eigenvalues(rows @ rows.T) + max(0.0, trace - head.sum()) / samples

@@ -6,27 +6,46 @@ from typing import Annotated, TypedDict
 import numpy as np
 
 from eigenlaw.base.arrays import log_spaced
-from eigenlaw.plots.style import INK, colour
+from eigenlaw.plots.style import BLUE, INK, ORANGE
 from eigenlaw.representations.kernels import kernel_from_gram, preactivation_gram
 from eigenlaw.spectra.solve import matrix_spectrum
 from eigenlaw.study.jobs.features import feature_weights, gaussian_input, input_dim
-from eigenlaw.study.kit import About, Array, Claim, FitTable, Sheet, Spectrum, Study, at_most, least
+from eigenlaw.study.kit import (
+    About,
+    Answer,
+    Array,
+    Claim,
+    FitTable,
+    Positive,
+    Sheet,
+    Spectrum,
+    Study,
+    at_most,
+    least,
+    within,
+)
+from eigenlaw.study.orders import power_of_ten
+from eigenlaw.study.shared_panels import fit_line
 from eigenlaw.theory.chaos import wick_decomposition
 
 ABOUT = About(
-    title="Centring isolates the second chaos",
+    title="Centring moves each eigenvalue by at most one place",
     slides=("The proof is a tensor covariance argument", "Centering isolates the pure second chaos"),
-    argument="The proof has four steps: centre the activation, write the kernel as a Gram matrix of tensors, count "
-    "the eigenvalues in tensor space, and carry them back to finite width. Take f(y) = y². Feature a sees the "
-    "Gaussian g = wᵀX of variance q, and g² = q + (g² − q). The bracket, written :g²:, has mean zero and is the "
-    "second chaos. By Isserlis' theorem E[g_a² g_b²] = q_a q_b + 2G_ab² with G = WᵀΣW, so the kernel is qqᵀ/d plus "
-    "the chaos kernel 2G∘G/d. Adding one rank moves each eigenvalue by at most one place, so the two have the same "
-    "tail.",
-    shows="Both spectra for one draw of W, and the spectrum of their difference. The raw kernel has one extra large "
-    "eigenvalue, the features' mean; from then on it follows the chaos kernel one rank behind.",
-    status="Both statements are exact identities, at every width. The figure checks them to round-off.",
+    formula=r"$K^{\mathrm{raw}} = \frac{1}{d}\,qq^\top + K^{\mathrm{chaos}},\quad "
+    r"K^{\mathrm{chaos}} = \frac{2}{d}\,G^{\odot 2},\quad G = W^\top \Sigma W,\quad q = \mathrm{diag}(G)$",
+    argument="The proof has four steps. It centres the activation, writes the kernel as a Gram matrix of tensors, "
+    r"counts the eigenvalues in tensor space, and carries them back to finite width. Take $f(y) = y^2$. Feature $a$ "
+    r"sees the Gaussian $g_a = w_a^\top X$, whose variance is $q_a$. The centred feature $g_a^2 - q_a$ is called the "
+    r"second chaos. Isserlis' theorem gives $\mathbb{E}[g_a^2 g_b^2] = q_a q_b + 2G_{ab}^2$. So the raw kernel is the "
+    r"chaos kernel plus a matrix of rank one; $G^{\odot 2}$ squares each entry. Such an addition makes the spectra "
+    "interlace: each raw eigenvalue lies between the chaos eigenvalue of its own rank and the one before it.",
+    shows=r"Left: both spectra, for one draw of the weights $W$. Right: the first ranks. Each bar runs from one chaos "
+    "eigenvalue up to the one before it, and interlacing puts a raw eigenvalue somewhere on it. The first has no upper "
+    "limit.",
+    status="The formula and the interlacing are exact at every width. The figure checks them to round-off.",
 )
-ROUND_OFF = 1e-12
+ROUND_OFF, HEAD = 1e-12, 8
+RAW, CHAOS = "raw kernel", "centred: chaos kernel"
 
 
 class Comparison(TypedDict):
@@ -67,21 +86,61 @@ def fit(fits: FitTable, results: Results) -> None:
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
+    raw, chaos = results["kernels"]["raw"], results["kernels"]["chaos"]
+    panel = sheet.panel(f"Spectra for $f(y) = y^2$ at width $d$ = {raw.dim}")
+    panel.spectrum(RAW, raw, ORANGE, last=raw.dim // 2, weight=2.4)
+    panel.spectrum(CHAOS, chaos, BLUE, last=raw.dim // 2, weight=0.9)
+    fit_line(panel, fits, "chaos", chaos, lift=2)
+    panel.legend(corner="lower left")
+
+    panel = sheet.panel("The first ranks interlace", log="y")
+    ranks = np.arange(1, min(HEAD, chaos.rank) + 1)
+    low, inside = chaos.eigenvalues[ranks - 1], raw.eigenvalues[ranks - 1]
+    top = 1.5 * inside[0]
+    panel.ax.bar(ranks, np.r_[top, low[:-1]] - low, 0.5, low, color=BLUE, alpha=0.25, label="allowed by interlacing")
+    panel.line(RAW, ranks, inside, ORANGE, "o", weight=1.5)
+    panel.line(CHAOS, ranks, low, BLUE, "_", weight=3.8)
+    panel.ax.lines[-1].set(markeredgewidth=panel.ax.lines[0].get_linewidth() * 0.7, zorder=1.5)
+    panel.ax.set_ylim(low[-1] / 1.3, top)
+    panel.ticks(ranks)
+    panel.legend(corner="upper right")
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(2)
     found = results["kernels"]
-    panel = sheet.panel(f"f = y², d = {found['raw'].dim}")
-    panel.spectrum(fits.label("raw", "raw kernel"), found["raw"], colour("y^2"))
-    panel.spectrum(fits.label("chaos", "chaos kernel, 2G∘G/d"), found["chaos"], INK, "--")
-    panel.window(fits.window("raw"))
-    panel = sheet.panel("Their difference", y="|eigenvalue|")
+    panel = sheet.panel("The difference has rank one", y="size of the eigenvalue")
     ranks = log_spaced(1, np.count_nonzero(found["difference"]), 40)
-    panel.line("raw − chaos: one eigenvalue, then round-off", ranks, found["difference"][ranks - 1], INK, "o")
+    panel.line("raw kernel minus chaos kernel", ranks, found["difference"][ranks - 1], INK, "o")
+    panel = sheet.panel("Raw eigenvalues over the chaos kernel's", y="ratio", log="x")
+    ranks, chaos = log_spaced(2, found["chaos"].rank, 100), found["chaos"].eigenvalues
+    panel.line("upper limit", ranks, chaos[ranks - 2] / chaos[ranks - 1], BLUE)
+    panel.line(RAW, ranks, found["raw"].eigenvalues[ranks - 1] / chaos[ranks - 1], ORANGE)
+    panel.level("lower limit", 1, BLUE)
 
 
-def claims(results: Results, fits: FitTable) -> Iterator[Claim]:
-    found = results["kernels"]
-    yield at_most("formula", "K_raw = (qqᵀ + 2G∘G)/d (largest relative error).", found["formula_error"], ROUND_OFF)
-    statement = "The two kernels differ by one rank (second over first eigenvalue of the difference)."
-    yield at_most("rank_one", statement, found["difference"][1] / found["difference"][0], ROUND_OFF)
+def _outside(found: Comparison) -> int:
+    """The number of ranks that do not interlace."""
     raw, chaos = found["raw"].eigenvalues, found["chaos"].eigenvalues
-    outside = np.sum(chaos > raw + ROUND_OFF * raw[0]) + np.sum(raw[1:] > chaos[:-1] + ROUND_OFF * raw[0])
-    yield at_most("interlacing", "Their spectra interlace (ranks that do not).", outside, 0)
+    slack = ROUND_OFF * raw[0]
+    return int(np.sum((raw < chaos - slack) | (raw > np.r_[np.inf, chaos[:-1]] + slack)))
+
+
+def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[Claim]:
+    found = results["kernels"]
+    statement = r"The raw kernel is the chaos kernel plus $qq^\top/d$ (largest error, over the largest entry)."
+    yield at_most("formula", statement, found["formula_error"], ROUND_OFF, "statement")
+    yield at_most("interlacing", "The two spectra interlace (ranks that do not).", _outside(found), 0, "statement")
+    statement = f"Centring keeps the tail's exponent (change in α, {fits.ranks('raw')})."
+    yield within("tail", statement, fits.difference("chaos", "raw"), 0, exponent, "statement")
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    found = results["kernels"]
+    raw, chaos = found["raw"].eigenvalues, found["chaos"].eigenvalues
+    return Answer(
+        f"The raw and the centred kernel of $y^2$ interlace at {len(raw) - _outside(found)} of {len(raw)} ranks, and "
+        f"have α = {fits.estimate('raw'):.2f} and {fits.estimate('chaos'):.2f} on {fits.ranks('raw')}.",
+        f"Centring divides the top eigenvalue by {raw[0] / chaos[0]:.1f}. The second eigenvalue of the kernels' "
+        f"difference is {power_of_ten(found['difference'][1] / found['difference'][0])} of the first.",
+    )

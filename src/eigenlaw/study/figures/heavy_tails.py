@@ -10,10 +10,12 @@ from eigenlaw.plots.style import BLUE, GREY, INK, ORANGE
 from eigenlaw.study.kit import (
     RNG,
     About,
+    Answer,
     Array,
     Claim,
     Count,
     Estimate,
+    Factor,
     FitTable,
     Positive,
     Sheet,
@@ -26,17 +28,21 @@ from eigenlaw.theory.tensor_samples import FEATURES, pair_features
 ABOUT = About(
     title="The tensor features are heavy-tailed",
     slides=("The tensor features are heavy-tailed",),
-    argument="A projection ⟨ξ, u⟩ is a quadratic form in Gaussians. Hypercontractivity bounds its L^q norm by q − 1 "
-    "times its L² norm: linear growth in q, which means an exponential tail. A Gaussian's norm grows only as √q. So "
-    "one sample with a large w₁ can dominate the sample covariance, and d ≍ k samples are not known to suffice. The "
-    "proof uses a bound for sums of heavy-tailed random matrices instead (Jirak et al., 2026), which costs the factor "
-    "log³d.",
-    shows="Tails and norm ratios for one coordinate, w₁w₂, and for a direction spread evenly over the first pairs; "
-    "and the share of the total squared length that the largest of d samples holds.",
-    status="The bound q − 1 is a theorem, and E|w₁w₂|^q = (E|w|^q)² is exact. The rest is measured; sampled high "
-    "moments run low, since they rest on rare values.",
+    formula=r"$\Vert\langle\xi, u\rangle\Vert_{L^q} \leq (q - 1)\,\Vert\langle\xi, u\rangle\Vert_{L^2},\quad q \geq 2$",
+    argument=r"The coordinates of $\xi$ are products $w_r w_s$ of Gaussians. Project it on a unit vector $u$. The "
+    r"$L^q$ norm of that projection is the $q$-th root of the mean of its $q$-th absolute power. Hypercontractivity "
+    r"bounds it by $q - 1$ times the $L^2$ norm. Linear growth in $q$ means an exponential tail; a Gaussian's norm "
+    r"grows only as $\sqrt{q}$. So one sample can dominate the sample covariance, and the Gaussian theorem, for which "
+    r"$d \asymp k$ samples suffice, does not apply. The proof uses a bound for sums of heavy-tailed random matrices "
+    r"(Jirak et al., 2026), which costs the factor $\log^3 d$.",
+    shows=r"Two projections, each of variance 1: the coordinate $w_1 w_2$, and an even mix of the first coordinates. "
+    "Left: their tails. An exponential tail is a straight line here. Right: the growth of their norms.",
+    status=r"The bound $q - 1$ is a theorem, and the norms of $w_1 w_2$ are known exactly. The rest is measured. "
+    "Sampled high moments tend to run low, since they rest on rare values.",
 )
 ORDERS, LEVELS, SPREAD = np.arange(2.0, 9), np.linspace(0, 10, 41), 16
+LOOKS = (("one coordinate, $w_1 w_2$", BLUE), (f"mix of {SPREAD} coordinates", ORANGE))
+FAR = 4.0  # standard deviations; one of LEVELS
 
 
 class Sampled(TypedDict):
@@ -79,35 +85,74 @@ def _gaussian_norms() -> Array:
     return (2 ** (ORDERS / 2) * scipy.special.gamma((ORDERS + 1) / 2) / np.sqrt(np.pi)) ** (1 / ORDERS)
 
 
+def _gaussian_tail(levels: Array) -> Array:
+    return scipy.special.erfc(levels / np.sqrt(2))
+
+
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(3)
+    sheet.layout(2)
+    found, floor = results["found"], min(0.01, 10 / results["samples"])  # rarer values are too few to count
+    tails = sheet.panel(
+        r"Tails of a projection $\langle\xi, u\rangle$",
+        "$t$, in standard deviations",
+        r"chance that $|\langle\xi, u\rangle| > t$",
+        log="y",
+    )
+    norms = sheet.panel("Growth of its norms", "order $q$", "$L^q$ norm over $L^2$ norm", log="")
+    for (name, tail), (label, shade) in zip(found["tails"].items(), LOOKS, strict=True):
+        tails.line(label, LEVELS[tail >= floor], tail[tail >= floor], shade)
+        norms.line(label, ORDERS, found["norms"][name] / found["norms"][name][0], shade, "o-")
+    tails.line("Gaussian", LEVELS[LEVELS <= 6], _gaussian_tail(LEVELS[LEVELS <= 6]), GREY)
+    tails.ax.set(xlim=(0, LEVELS[-1]), ylim=(floor, 1.5))
+    tails.legend(corner="upper right")
+    norms.line("Gaussian", ORDERS, _gaussian_norms(), GREY, "o-")
+    norms.line("the bound $q - 1$", ORDERS, ORDERS - 1, INK, ":")
+    norms.legend(corner="upper left")
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(2)
     found = results["found"]
-    tails = sheet.panel("Tails", "t", "P(|⟨ξ, u⟩| > t)", log="y")
-    norms = sheet.panel("Growth of the norms", "q", "L^q norm / L² norm", log="")
-    for (name, tail), shade in zip(found["tails"].items(), (BLUE, ORANGE), strict=True):
-        tails.line(name, LEVELS[tail > 0], tail[tail > 0], shade)
-        norms.line(name, ORDERS, found["norms"][name] / found["norms"][name][0], shade, "o")
-    tails.line("Gaussian", LEVELS[LEVELS <= 5], scipy.special.erfc(LEVELS[LEVELS <= 5] / np.sqrt(2)), GREY)
-    norms.line("w₁w₂, exact", ORDERS, _gaussian_norms() ** 2, BLUE)
-    norms.line("Gaussian", ORDERS, _gaussian_norms(), GREY)
-    norms.line("the bound q − 1", ORDERS, ORDERS - 1, INK, "--")
-    panel = sheet.panel(f"The largest of d = {results['width']} samples", "head size k", "share of Σ‖ξ‖²")
-    for (kind, shares), shade in zip(found["shares"].items(), (BLUE, GREY), strict=True):
-        panel.draws(kind, results["heads"], shares, shade, "o-")
-    panel.level("an equal share, 1/d", 1 / results["width"])
+    panel = sheet.panel(f"The longest of $d$ = {results['width']} samples", "head size $k$", "share of squared length")
+    for shares, label, shade in zip(found["shares"].values(), ("tensor", "Gaussian"), (BLUE, GREY), strict=True):
+        panel.draws(label, results["heads"], shares, shade, "o-")
+    panel.level("an equal share, $1/d$", 1 / results["width"])
+    panel.legend("bands span the draws")
+    panel = sheet.panel("Control: the norms of $w_1 w_2$", "order $q$", "$L^q$ norm", log="")
+    panel.line(f"from {results['samples']:,} samples", ORDERS, found["norms"]["w₁w₂"], BLUE, "o")
+    panel.line("exact", ORDERS, _gaussian_norms() ** 2, INK)
 
 
-def claims(results: Results, fits: FitTable, *, moments: Positive) -> Iterator[Claim]:
-    ratios = np.array([norms / norms[0] for norms in results["found"]["norms"].values()])
-    statement = "The L^q norm is at most q − 1 times the L² norm (largest share of that bound, q = 3…8)."
-    yield at_most("bound", statement, (ratios / (ORDERS - 1))[:, 1:].max(), 1)
-    statement = "E|w₁w₂|^q = (E|w|^q)² (largest relative error of the sampled norm, q = 2…4)."
+def _growth(results: Results) -> Array:
+    """The L^q norm over the L² norm, (projections, ORDERS)."""
+    return np.array([norms / norms[0] for norms in results["found"]["norms"].values()])
+
+
+def _dominance(results: Results) -> Estimate:
+    tensor, gaussian = (results["found"]["shares"][kind][:, np.argmax(results["heads"])] for kind in FEATURES)
+    return Estimate.of(tensor / gaussian)
+
+
+def claims(results: Results, fits: FitTable, *, moments: Positive, factor: Factor) -> Iterator[Claim]:
+    growth = _growth(results)
+    statement = "The $L^q$ norm is at most $q - 1$ times the $L^2$ norm (largest share of that bound, $q$ = 3 to 8)."
+    yield at_most("bound", statement, (growth / (ORDERS - 1))[:, 1:].max(), 1, "statement")
+    statement = "The norms grow faster than a Gaussian's (smallest ratio to it at $q$ = 8)."
+    yield at_least("heavier", statement, growth[:, -1].min() / _gaussian_norms()[-1], factor, "statement")
+    statement = f"The longest tensor sample outweighs the longest Gaussian one (ratio, $k$ = {max(results['heads'])})."
+    yield at_least("dominates", statement, _dominance(results), factor, "statement")
+    statement = "Control: the sampled norms of $w_1 w_2$ are the exact ones (largest relative error, $q$ = 2 to 4)."
     error = np.abs(results["found"]["norms"]["w₁w₂"] / _gaussian_norms() ** 2 - 1)[:3].max()
     yield at_most("exact", statement, error, moments)
-    statement = "The norms grow faster than a Gaussian's (smallest ratio at q = 8)."
-    yield at_least("heavier", statement, ratios[:, -1].min() / _gaussian_norms()[-1], 1)
-    tensor, gaussian = (results["found"]["shares"][kind][:, np.argmax(results["heads"])] for kind in FEATURES)
-    statement = (
-        f"The largest tensor sample weighs more than the largest Gaussian one (ratio, k = {max(results['heads'])})."
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    far, growth = np.searchsorted(LEVELS, FAR), _growth(results)[0, -1]
+    odds = results["found"]["tails"]["w₁w₂"][far] / _gaussian_tail(LEVELS)[far]
+    return Answer(
+        f"The tensor coordinate $w_1 w_2$ passes {FAR:g} standard deviations {odds:.0f} times as often as a Gaussian; "
+        f"its $L^8$ norm is {growth:.1f} times its $L^2$ norm, where the bound is {ORDERS[-1] - 1:g}.",
+        f"For a Gaussian that ratio is {_gaussian_norms()[-1]:.1f}. Among {results['width']} samples on "
+        f"{max(results['heads'])} directions, the longest tensor sample holds {_dominance(results).value:.1f} times "
+        "the share of squared length that the longest Gaussian one does.",
     )
-    yield at_least("dominates", statement, Estimate.of(tensor / gaussian), 1)

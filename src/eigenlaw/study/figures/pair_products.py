@@ -7,9 +7,11 @@ import numpy as np
 
 from eigenlaw.base.arrays import log_spaced
 from eigenlaw.fits.slopes import local_slopes
-from eigenlaw.plots.style import GREY, INK, colour
+from eigenlaw.plots.labels import law
+from eigenlaw.plots.style import BLUE, GREY, INK, ORANGE, colour
 from eigenlaw.study.kit import (
     About,
+    Answer,
     Array,
     Claim,
     Factor,
@@ -23,21 +25,25 @@ from eigenlaw.study.kit import (
     least,
     within,
 )
+from eigenlaw.study.shared_panels import fit_line
 from eigenlaw.theory.log_correction import slope_ratio, theorem_curve
 from eigenlaw.theory.products import count_products, distinct_index_spectrum
 
 ABOUT = About(
-    title="Tensor eigenvalues are products of the input's",
+    title="Ranking the pair products means counting lattice points",
     slides=("Tensor eigenvalues are pair products",),
-    argument="Over the draw of w, the coordinates 2√(λ_r λ_s) w_r w_s of φ are uncorrelated, with variances 4λ_r λ_s. "
-    "These are the main eigenvalues in tensor space. With λ_r = r^-α, one of them is at least ε exactly when "
-    "rs ≤ (4/ε)^(1/α). To rank the eigenvalues is therefore to count the lattice points under a hyperbola. Degree p "
-    "gives (p!)² times a product of p of them.",
-    shows="The lattice points for one bound; the sorted products for distinct indices, beside the theorem's curve "
-    "with its free constant set in the window; and their local slopes over one octave. Higher degrees reach their "
-    "curve much later.",
-    status="The products and the count are exact. That they follow the curve up to constants is proved for large j; "
-    "how closely they do at these ranks is measured.",
+    formula=r"$\#\{r < s : 4\lambda_r\lambda_s \geq \varepsilon\} = \#\{r < s : rs \leq R\},\quad "
+    r"R = (4/\varepsilon)^{1/\alpha}$",
+    argument=r"Over the draw of the weights $w$, the coordinates $2\sqrt{\lambda_r\lambda_s}\,w_r w_s$ of $\phi$ are "
+    r"uncorrelated. Their variances $4\lambda_r\lambda_s$ are the main eigenvalues in tensor space. Let "
+    r"$\lambda_r = r^{-\alpha}$. Then such a product is at least $\varepsilon$ exactly when $rs$ is at most "
+    r"$R = (4/\varepsilon)^{1/\alpha}$. So the rank of an eigenvalue is the number of lattice points, pairs of whole "
+    r"numbers, under a hyperbola. The activation $y^p$ gives products of $p$ eigenvalues.",
+    shows=r"Left: the lattice points for one bound $R$. Right: the products, sorted; the marked one belongs to that "
+    "bound. The theorem's curve has a free constant, which is set in the fit's window. The grey line is the input's "
+    "own power law, drawn from the window's start.",
+    status="The products and the count are exact. That they follow the curve up to constants is proved for large "
+    "ranks. How closely they do so here is measured.",
 )
 DEGREES, DRAWN_BOUND, LECTURE_RANK, LECTURE_RATIO = (2, 3, 4), 24, 3000, 0.875
 
@@ -78,34 +84,80 @@ def _over_theorem(results: Results, fits: FitTable, p: int) -> Array:
     return values[first - 1 : last] / theorem_curve(np.arange(first, last + 1), results["alpha"], p)
 
 
+def _theorem(results: Results, fits: FitTable, p: int) -> tuple[Array, Array]:
+    """Ranks at which the curve falls, and its values with the constant that the window gives."""
+    ranks = log_spaced(int(np.exp(p - 1)) + 1, results["products"]["spectra"][f"p = {p}"].rank, 60)
+    constant = np.exp(np.log(_over_theorem(results, fits, p)).mean())
+    return ranks, constant * theorem_curve(ranks, results["alpha"], p)
+
+
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(3)
-    lattice = sheet.panel(f"r < s with rs ≤ {DRAWN_BOUND}", "s", "r", log="")
-    s, r = np.array([(s, r) for s in range(DRAWN_BOUND + 1) for r in range(1, s) if r * s <= DRAWN_BOUND]).T
-    lattice.line(f"{len(r)} lattice points", s, r, colour("y^2"), "o")
-    x = np.linspace(DRAWN_BOUND**0.5, DRAWN_BOUND + 1, 80)
-    lattice.line(f"rs = {DRAWN_BOUND}", x, DRAWN_BOUND / x, INK)
-    lattice.line("r = s", [0, x[0]], [0, x[0]], GREY, ":")
-    curves, slopes = sheet.panel("Sorted products"), sheet.panel("Local slopes", y="local slope / α", log="x")
+    sheet.layout(2, widths=(4, 5))
+    bound, pairs, alpha = DRAWN_BOUND, results["products"]["spectra"]["p = 2"], results["alpha"]
+    s, r = np.array([(s, r) for s in range(bound + 1) for r in range(1, s) if r * s <= bound]).T
+    panel = sheet.panel(rf"{len(r)} pairs $r < s$ have $rs \leq {bound}$", "$s$", "$r$", log="")
+    x = np.linspace(bound**0.5, bound + 1, 80)
+    panel.line("hyperbola", x, bound / x, INK, legend=False, weight=0.7)
+    panel.line("diagonal", [0, x[0]], [0, x[0]], INK, ":", legend=False, weight=0.7)
+    panel.line("lattice points", s, r, BLUE, "o", legend=False, weight=1.2)
+    panel.text(f"$rs = {bound}$", bound / 3 + 0.7, 3.1)
+    panel.text("$r = s$", 3.9, 4.3, ha="right")
+    panel.ax.set(xlim=(0, bound + 1), ylim=(0, x[0] + 0.3))
+
+    panel, (first, last) = sheet.panel("The products, sorted", y="eigenvalue"), fits.window("p = 2")
+    panel.spectrum(r"products $4\lambda_r\lambda_s$", pairs, BLUE, weight=2.2)
+    panel.line(r"theorem: $(\log(j+1)\,/\,j)^\alpha$", *_theorem(results, fits, 2), ORANGE, weight=0.8)
+    fit_line(panel, fits, "p = 2", pairs, lift=2.5)
+    ends = np.array([first, last])
+    panel.line(f"input's law: {law(alpha)}", ends, pairs.eigenvalues[first - 1] * (ends / first) ** -alpha, GREY)
+    marked = pairs.eigenvalues[len(r) - 1]
+    panel.line("the drawn bound", [len(r)], [marked], INK, "o", legend=False, weight=1.3)
+    panel.text(rf"rank {len(r)}: $rs = {bound}$", 1.15 * len(r), 1.5 * marked)
+    panel.legend(corner="lower left")
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(2)
+    curves = sheet.panel("Products of $p$ eigenvalues", y="eigenvalue")
+    slopes = sheet.panel("Slopes over one octave", y="local slope / α", log="x")
     for p in DEGREES:
         spectrum, shade = results["products"]["spectra"][f"p = {p}"], colour(f"y^{p}")
-        curves.spectrum(fits.label(f"p = {p}"), spectrum, shade)
-        ranks = log_spaced(20, int(spectrum.rank / 1.42), 50)
-        constant = np.exp(np.log(_over_theorem(results, fits, p)).mean())
-        curves.line(f"p = {p}, theorem", ranks, constant * theorem_curve(ranks, results["alpha"], p), shade, "--")
-        slopes.line(f"p = {p}", ranks, local_slopes(spectrum.eigenvalues, ranks) / results["alpha"], shade)
-        slopes.line(f"p = {p}, theorem", ranks, slope_ratio(ranks, p), shade, "--")
-    curves.window(fits.window("p = 2"))
+        curves.spectrum(fits.label(f"p = {p}", f"$p$ = {p}"), spectrum, shade)
+        curves.line(f"$p$ = {p}, theorem", *_theorem(results, fits, p), shade, ":")
+        ranks = log_spaced(30, int(spectrum.rank / 1.42), 50)
+        slopes.line(f"$p$ = {p}", ranks, local_slopes(spectrum.eigenvalues, ranks) / results["alpha"], shade)
+        slopes.line(f"$p$ = {p}, theorem", ranks, slope_ratio(ranks, p), shade, ":")
+    curves.window(fits.window("p = 2"), legend=False)
+
+
+def _spread(results: Results, fits: FitTable, p: int) -> float:
+    ratios = _over_theorem(results, fits, p)
+    return float(ratios.max() / ratios.min())
+
+
+def _slope_share(results: Results) -> float:
+    values = results["products"]["spectra"]["p = 2"].eigenvalues
+    return float(local_slopes(values, np.array([LECTURE_RANK]))[0] / results["alpha"])
 
 
 def claims(results: Results, fits: FitTable, *, factor: Factor, slope: Positive) -> Iterator[Claim]:
     found = results["products"]
-    statement = "The number of eigenvalues above ε is the number of lattice points (largest gap over many ε)."
-    yield at_most("lattice", statement, np.abs(found["above"] - found["lattice"]).max(), 0)
-    ratio = local_slopes(found["spectra"]["p = 2"].eigenvalues, np.array([LECTURE_RANK]))[0] / results["alpha"]
-    statement = f"Near rank {LECTURE_RANK} the pair products have the curve's local slope (as a share of α)."
-    yield within("slope", statement, ratio, LECTURE_RATIO, slope)
-    for p in DEGREES:
-        ratios = _over_theorem(results, fits, p)
-        statement = f"Products of {p} follow the curve (largest over smallest ratio, {fits.ranks(f'p = {p}')})."
-        yield at_most(f"curve.{p}", statement, ratios.max() / ratios.min(), factor)
+    statement = r"The eigenvalues above $\varepsilon$ are as many as the lattice points (largest gap over many bounds)."
+    yield at_most("lattice", statement, np.abs(found["above"] - found["lattice"]).max(), 0, "statement")
+    statement = f"The pair products follow the theorem's curve (largest over smallest ratio, {fits.ranks('p = 2')})."
+    yield at_most("curve.2", statement, _spread(results, fits, 2), factor, "statement")
+    statement = f"Near rank {LECTURE_RANK} they have the curve's local slope (as a share of α)."
+    yield within("slope", statement, _slope_share(results), LECTURE_RATIO, slope, "statement")
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    (first, last), alpha = fits.window("p = 2"), results["alpha"]
+    plain = results["products"]["spectra"]["p = 2"].eigenvalues[first - 1 : last] * np.arange(first, last + 1) ** alpha
+    return Answer(
+        f"On {fits.ranks('p = 2')} the pair products stray from the theorem's curve by a factor "
+        f"{_spread(results, fits, 2):.2f}, and from the input's {law(alpha)} by a factor "
+        f"{plain.max() / plain.min():.1f}.",
+        f"Near rank {LECTURE_RANK} their local slope is {_slope_share(results):.3f}α; the lecture's formula gives "
+        f"{LECTURE_RATIO}α. Products of three and of four eigenvalues stray from their curves by factors "
+        f"{_spread(results, fits, 3):.2f} and {_spread(results, fits, 4):.2f}.",
+    )

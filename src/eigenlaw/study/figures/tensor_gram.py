@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenlaw.base.arrays import log_spaced
 from eigenlaw.data.gaussian import gaussian_batches
-from eigenlaw.plots.style import GREY, INK, ORANGE, colour
+from eigenlaw.plots.style import BLUE, GREEN, INK, ORANGE
 from eigenlaw.representations.kernels import preactivation_gram
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.spectra.solve import matrix_spectrum
@@ -15,6 +15,7 @@ from eigenlaw.study.jobs.features import gaussian_input
 from eigenlaw.study.kit import (
     RNG,
     About,
+    Answer,
     Array,
     Claim,
     FitTable,
@@ -26,25 +27,40 @@ from eigenlaw.study.kit import (
     least,
     most,
 )
+from eigenlaw.study.orders import power_of_ten
 from eigenlaw.theory.chaos import second_chaos_features
 
 ABOUT = About(
     title="The chaos kernel is a Gram matrix in tensor space",
     slides=("Quadratic features live in symmetric tensor space", "Width becomes sample size in tensor space"),
-    argument="Write X in the eigenbasis of Σ, with standard coordinates x_r. Then :g²: is a combination of the "
-    "orthonormal functions (x_r² − 1)/√2 and x_r x_s for r < s. Its coefficients, √2 λ_r w_r² and 2√(λ_r λ_s) w_r w_s, "
-    "form a vector φ of length v(v + 1)/2, and E[:g_a²: :g_b²:] = ⟨φ_a, φ_b⟩. So the chaos kernel is ΦᵀΦ/d. It has the "
-    "same non-zero eigenvalues as ΦΦᵀ/d, which is the sample second moment of d independent vectors φ_a: the width has "
-    "become a sample size.",
-    shows="Φ built entry by entry at a small v. Three matrices, computed separately, have one spectrum; a fourth is "
-    "estimated from samples of X, with no algebra at all.",
-    status="An exact identity, at every v and d. The figure checks it to round-off.",
+    formula=r"$\mathbb{E}_X[(g_a^2 - q_a)(g_b^2 - q_b)] = \langle\phi_a, \phi_b\rangle,\quad "
+    r"K^{\mathrm{chaos}} = \frac{1}{d}\,\Phi^\top\Phi$",
+    argument=r"Write the input $X$ in the eigenbasis of $\Sigma$, with standard normal coordinates $x_r$. The centred "
+    r"feature $g^2 - q$ is a sum of the orthonormal functions $(x_r^2 - 1)/\sqrt{2}$ and $x_r x_s$, for $r < s$. Its "
+    r"coefficients are $\sqrt{2}\,\lambda_r w_r^2$ and $2\sqrt{\lambda_r\lambda_s}\,w_r w_s$. They form a vector "
+    r"$\phi$ with $v(v+1)/2$ entries, in what is called tensor space. Covariances of features are inner products of "
+    r"these vectors. Put the $d$ vectors in the columns of $\Phi$: the chaos kernel is the Gram matrix "
+    r"$\Phi^\top\Phi/d$. It has the non-zero eigenvalues of $\Phi\Phi^\top/d$, an average over $d$ independent "
+    "vectors. The width has become a sample size.",
+    shows=r"$\Phi$ is built entry by entry, for a small input dimension $v$. Left: each point is a pair of features. "
+    "Its covariance is sampled from inputs, with no algebra, and set against the inner product. Right: three "
+    "matrices, computed separately, have one spectrum.",
+    status="An exact identity, at every input dimension and width. The figure checks it to round-off.",
 )
-ROUND_OFF = 1e-12
+ROUND_OFF, PAIRS = 1e-12, 300
+GRAM, TENSOR = r"$\Phi^\top\Phi/d$", r"$\Phi\Phi^\top/d$"
+
+
+class Lifted(TypedDict):
+    kernel: Spectrum
+    gram: Spectrum
+    tensor: Spectrum
+    sampled: Spectrum
+    entries: Array  # ⟨φ_a, φ_b⟩ and the sampled covariance, (2, PAIRS)
 
 
 class Results(TypedDict):
-    spectra: dict[str, Spectrum]
+    spectra: Lifted
 
 
 def needs(
@@ -57,40 +73,80 @@ def needs(
     return {"spectra": study.job("spectra", "tensor_gram", lift)(gaussian_input(study, inputs), width, samples, RNG)}
 
 
-def lift(inputs: Spectrum, width: int, samples: int, rng: np.random.Generator) -> dict[str, Spectrum]:
+def lift(inputs: Spectrum, width: int, samples: int, rng: np.random.Generator) -> Lifted:
     weights = rng.standard_normal((len(inputs), width))
     phi, gram = second_chaos_features(inputs.eigenvalues, weights), preactivation_gram(inputs.eigenvalues, weights)
     sampled = Covariance(groups=1)
     for batch in gaussian_batches(inputs.eigenvalues, samples, rng):
         sampled.update((batch @ weights) ** 2 / np.sqrt(width))
-    matrices = {"kernel": 2 * gram**2, "gram": phi.T @ phi, "tensor": phi @ phi.T}
-    return {name: matrix_spectrum(matrix / width) for name, matrix in matrices.items()} | {
-        "sampled": sampled.spectrum()
+    products, (a, b) = phi.T @ phi, rng.integers(width, size=(2, PAIRS))
+    return {
+        "kernel": matrix_spectrum(2 * gram**2 / width),
+        "gram": matrix_spectrum(products / width),
+        "tensor": matrix_spectrum(phi @ phi.T / width),
+        "sampled": sampled.spectrum(),
+        "entries": np.array([products[a, b], width * sampled.matrix[a, b]]),
     }
 
 
-def _gaps(spectra: dict[str, Spectrum], name: str) -> Array:
-    kernel = spectra["kernel"].eigenvalues[: spectra["kernel"].rank]
-    return np.abs(spectra[name].eigenvalues[: len(kernel)] - kernel) / kernel[0]
+def _errors(found: Lifted, other: Spectrum) -> Array:
+    """Relative to each of the chaos kernel's non-zero eigenvalues."""
+    kernel = found["kernel"].eigenvalues[: found["kernel"].rank]
+    return np.abs(other.eigenvalues[: len(kernel)] / kernel - 1)
+
+
+def _gap(found: Lifted, other: Spectrum) -> float:
+    """The largest difference over λ₁, the scale of an eigensolver's round-off."""
+    errors, kernel = _errors(found, other), found["kernel"].eigenvalues
+    return float((errors * kernel[: len(errors)]).max() / kernel[0])
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
-    spectra = results["spectra"]
-    panel = sheet.panel(f"d = {spectra['kernel'].dim}, tensor dimension {spectra['tensor'].dim}")
-    gaps = sheet.panel("Distance from the chaos kernel's eigenvalues", y="|difference| / λ₁")
-    panel.spectrum("chaos kernel, 2G∘G/d", spectra["kernel"], colour("y^2"))
-    ranks = log_spaced(1, min(each.rank for each in spectra.values()), 25)
-    looks = {"gram": ("ΦᵀΦ/d", ORANGE, "o"), "tensor": ("ΦΦᵀ/d", INK, "+"), "sampled": ("sampled over X", GREY, "x")}
-    for name, (label, shade, marker) in looks.items():
-        panel.line(label, ranks, spectra[name].eigenvalues[ranks - 1], shade, marker)
-        gaps.line(label, ranks, np.maximum(_gaps(spectra, name)[ranks - 1], 1e-19), shade, marker)
+    found = results["spectra"]
+    products, sampled = found["entries"]
+    x = r"inner product $\langle\phi_a, \phi_b\rangle$"
+    panel = sheet.panel("Covariances are inner products", x, "sampled covariance", log="")
+    panel.line(f"pairs of features, {found['sampled'].n_samples:,} inputs", products, sampled, GREEN, "o")
+    panel.line("equality", [0, products.max()], [0, products.max()], INK, weight=0.6)
+    panel.legend(corner="upper left")
+    panel.ax.set_ylim(top=1.25 * products.max())
+
+    panel, rank = sheet.panel("Three matrices, one spectrum"), found["kernel"].rank
+    ranks, d, lifted = log_spaced(1, rank, 20), found["kernel"].dim, found["tensor"].dim
+    panel.spectrum("chaos kernel", found["kernel"], BLUE)
+    panel.line(rf"{GRAM}, {d} × {d}", ranks, found["gram"].eigenvalues[ranks - 1], ORANGE, "o", weight=1.7)
+    panel.line(rf"{TENSOR}, {lifted} × {lifted}", ranks, found["tensor"].eigenvalues[ranks - 1], INK, ".")
+    panel.legend(corner="lower left")
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    found = results["spectra"]
+    panel = sheet.panel("Distance from the chaos kernel's eigenvalues", y="relative error")
+    for label, other, shade in (
+        (f"sampled from {found['sampled'].n_samples:,} inputs", found["sampled"], GREEN),
+        (GRAM, found["gram"], ORANGE),
+        (TENSOR, found["tensor"], INK),
+    ):
+        errors = _errors(found, other)
+        panel.line(label, np.flatnonzero(errors) + 1, errors[errors > 0], shade, ".")
 
 
 def claims(results: Results, fits: FitTable, *, sampling: Positive) -> Iterator[Claim]:
-    spectra = results["spectra"]
-    for name, matrix in (("gram", "ΦᵀΦ/d"), ("tensor", "ΦΦᵀ/d")):
-        statement = f"{matrix} has the chaos kernel's non-zero eigenvalues (largest gap, over λ₁)."
-        yield at_most(name, statement, _gaps(spectra, name).max(), ROUND_OFF)
-    statement = "So has the covariance of the squared features, sampled over X (largest gap, over λ₁)."
-    yield at_most("sampled", statement, _gaps(spectra, "sampled").max(), sampling)
+    found = results["spectra"]
+    for id, matrix, other in (("gram", GRAM, found["gram"]), ("tensor", TENSOR, found["tensor"])):
+        statement = rf"{matrix} has the chaos kernel's non-zero eigenvalues (largest gap, over $\lambda_1$)."
+        yield at_most(id, statement, _gap(found, other), ROUND_OFF, "statement")
+    statement = "So has the sampled covariance of the squared features (largest relative error at any rank)."
+    yield at_most("sampled", statement, _errors(found, found["sampled"]).max(), sampling)
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    found = results["spectra"]
+    gap = max(_gap(found, found["gram"]), _gap(found, found["tensor"]))
+    return Answer(
+        f"The chaos kernel's {found['kernel'].rank} eigenvalues differ from those of {GRAM} and {TENSOR} by about "
+        f"{power_of_ten(gap)} of the largest.",
+        f"The control uses no algebra: it samples {found['sampled'].n_samples:,} inputs and squares their features. "
+        f"Its worst eigenvalue is off by {_errors(found, found['sampled']).max():.1%} of its own size.",
+    )

@@ -7,14 +7,18 @@ import numpy as np
 
 from eigenlaw.base.arrays import log_spaced
 from eigenlaw.data.gaussian import power_law
-from eigenlaw.plots.style import INK, colour
-from eigenlaw.study.jobs.predictions import Draws, Theory, kernel_draws, measured, references
+from eigenlaw.plots.labels import pretty
+from eigenlaw.plots.panel import Panel
+from eigenlaw.plots.style import GREY, INK, colour
+from eigenlaw.study.jobs.ranges import DEGREES, Agreements, agreements
 from eigenlaw.study.kit import (
     About,
+    Answer,
     Array,
     Claim,
     Cost,
     Count,
+    Estimate,
     Factor,
     FitTable,
     Sheet,
@@ -24,34 +28,36 @@ from eigenlaw.study.kit import (
     at_most,
     least,
 )
-from eigenlaw.theory.agreement import agreement_range
+from eigenlaw.study.orders import plain_numbers
+from eigenlaw.theory.agreement import FACTOR
 from eigenlaw.theory.log_correction import theorem_curve
 
+START = 10  # the rank at which ratios are set to 1
 ABOUT = About(
-    title="Two logarithms, from two mechanisms",
+    title="Two logarithms come from different mechanisms",
     slides=("Two logarithms come from different mechanisms",),
-    argument="The logarithm in (log j / j)^α came from counting products, before any weight was drawn; no width "
-    "removes it. The one in d/log³d came from estimating a covariance with heavy-tailed samples; it limits the ranks "
-    "that the proof covers and is no part of the spectrum.",
-    shows="Left: the exact population spectrum over j^-α, set to 1 at rank 10; a plain power law would be level. "
-    "Right: the last rank up to which the median measured spectrum stays within a factor 1.25 of the population's. "
-    "The curves d/logᵖ⁺¹d are drawn with constant 1, since the theorem's constant is unknown: compare slopes, not "
-    "heights.",
-    status="Both rates are proved up to constants, and the second only as a guarantee: the true range may grow faster. "
-    "The ranges here are measured, and move by several ranks with the draws.",
+    formula=r"$\mathrm{structural:}\;\lambda_j \asymp (\log j\,/\,j)^{\alpha} \qquad "
+    r"\mathrm{statistical:}\;k_\star \asymp d\,/\,\log^3 d$",
+    argument="The structural logarithm came from counting products, before any weight was drawn. No width removes it. "
+    "The statistical one came from estimating a covariance with heavy-tailed samples. It limits the last rank "
+    r"$k_\star$ that the proof covers, and is no part of the spectrum.",
+    shows=r"Left: the population spectrum, which is the kernel's at infinite width, over $j^{-\alpha}$. It is set to 1 "
+    f"at rank {START}, and a plain power law is level. The theorem's free constant $c$ is set at the last rank. "
+    "Right: the agreement range. That is the last rank up to which the "
+    f"median over draws stays within a factor {FACTOR} of the population spectrum. The control replaces the tensor "
+    "features by Gaussian rows with the same population spectrum, so it has no heavy tails. The proof's constant is "
+    "unknown: compare slopes, not heights.",
+    status="Both rates are proved up to constants. The second is only a guarantee, and the true range may grow faster. "
+    f"The proof allows any fixed factor; the ranges measured here ask for {FACTOR}.",
 )
-NAMES = {"y^2": 2, "y^3": 3}
-
-
-class AtWidth(TypedDict):
-    width: int
-    draws: Draws
-    theory: dict[str, Theory]
+LEAST_RANGE = 5  # a shorter range turns on single eigenvalues, and gives no slope
+ROWS = {"tensor": "random features", "Gaussian": "control: Gaussian rows"}
 
 
 class Results(TypedDict):
     populations: dict[str, Spectrum]
-    widths: list[AtWidth]
+    agreements: Agreements
+    widths: list[int]
     alpha: float
 
 
@@ -62,71 +68,127 @@ def needs(
     draws: Count,
     top: Annotated[int, least(200)],
 ) -> Results:
-    alpha, names = study.shared["gaussian"]["alpha"], list(NAMES)
-    cases: list[AtWidth] = [
-        {
-            "width": d,
-            "draws": kernel_draws(study, "ranges", names, alpha, d, draws),
-            "theory": references(study, "ranges", names, alpha, d),
-        }
-        for d in sorted(widths)
-    ]
+    alpha, widths = study.shared["gaussian"]["alpha"], sorted(widths)
     spectra = study.job("spectra", "population", populations, Cost(15))(alpha, top)
-    return {"populations": spectra, "widths": cases, "alpha": alpha}
+    return {"populations": spectra, "agreements": agreements(study, widths, draws), "widths": widths, "alpha": alpha}
 
 
 def populations(alpha: float, top: int) -> dict[str, Spectrum]:
     from eigenlaw.theory.population import population_spectrum
 
-    return {name: population_spectrum(power_law(2 * top, alpha), name, top=top) for name in ("y", *NAMES)}
+    return {name: population_spectrum(power_law(2 * top, alpha), name, top=top) for name in ("y", *DEGREES)}
 
 
 def fit(fits: FitTable, results: Results) -> None:
     for name, spectrum in results["populations"].items():
-        fits.add_exponent(name, spectrum, (10, spectrum.rank))
-
-
-def _ranges(results: Results, name: str) -> tuple[Array, Array]:
-    found = [
-        (each["width"], agreement_range(measured(each["draws"], name), each["theory"][name]["population"].eigenvalues))
-        for each in results["widths"]
-    ]
-    return np.array(found)[:, 0], np.array(found)[:, 1]
+        fits.add_exponent(name, spectrum, (START, spectrum.rank))
 
 
 def _over(results: Results, name: str, degree: int) -> Array:
-    """From rank 10 on, the population spectrum over the theorem's curve of this degree, starting at 1."""
+    """From rank START on, the population spectrum over the theorem's curve of this degree, starting at 1."""
     values = results["populations"][name].eigenvalues
-    ratio = (values / theorem_curve(np.arange(1, len(values) + 1), results["alpha"], degree))[9:]
+    ratio = (values / theorem_curve(np.arange(1, len(values) + 1), results["alpha"], degree))[START - 1 :]
     return ratio / ratio[0]
+
+
+def _interval(resampled: Array) -> Estimate:
+    """The first value, with the 95% interval of all."""
+    low, high = np.percentile(resampled, [2.5, 97.5])
+    return Estimate(float(resampled[0]), min(low, resampled[0]), max(high, resampled[0]))
+
+
+def _structural(sheet: Sheet, results: Results, name: str, title: str) -> Panel:
+    panel, p = sheet.panel(title, y=r"$\lambda_j\,/\,j^{-\alpha}$, rescaled", log="x"), DEGREES[name]
+    ranks = log_spaced(START, results["populations"][name].rank, 200)
+    lifted = _over(results, name, 1)[ranks - START]
+    panel.line(f"{pretty(name)} at infinite width", ranks, lifted, colour(name), weight=1.4)
+    logarithm = (np.log1p(ranks) / np.log1p(ranks[-1])) ** ((p - 1) * results["alpha"])
+    power = r"\alpha" if p == 2 else rf"{p - 1}\alpha"
+    panel.line(rf"theorem: $c\,\log^{{{power}}}(j+1)$", ranks, lifted[-1] * logarithm, INK, ":")
+    panel.line("$y$: a plain power law", ranks, _over(results, "y", 1)[ranks - START], colour("y"))
+    panel.legend(corner="upper left")
+    return panel
+
+
+def _statistical(sheet: Sheet, results: Results, name: str, title: str) -> Panel:
+    panel, widths = (
+        sheet.panel(title, "width $d$", f"last rank within {FACTOR - 1:.0%} of infinite width"),
+        np.array(results["widths"]),
+    )
+    for kind, shade, style in (("Gaussian", GREY, "s-"), ("tensor", colour(name), "o-")):
+        ranges = results["agreements"][name][kind]["ranges"]
+        seen = ranges[:, 0] > 0
+        value, low, high = np.reshape([_interval(each) for each in ranges[seen]], (-1, 3)).T
+        panel.points(ROWS[kind], widths[seen], value, shade, band=(low, high), marker=style)
+        for last in value[-1:]:
+            panel.text(f"  {last:.0f}", widths[seen][-1], last, shade, va="center")
+    p = DEGREES[name]
+    panel.line(rf"proof's rate: $d\,/\,\log^{p + 1} d$", widths, widths / np.log(widths) ** (p + 1), INK, ":")
+    panel.ticks(widths)
+    panel.ax.set_xlim(right=1.25 * widths[-1])
+    plain_numbers(panel.ax.yaxis)
+    panel.legend("bars: 95% intervals", "upper left")
+    return panel
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
-    panel = sheet.panel("Structural: infinite width", y="λⱼ / j^-α")
-    for name, spectrum in results["populations"].items():
-        ranks = log_spaced(10, spectrum.rank, 200)
-        panel.line(fits.label(name), ranks, _over(results, name, 1)[ranks - 10], colour(name))
-    panel.line("log^α(j + 1)", ranks, (np.log1p(ranks) / np.log(11)) ** results["alpha"], colour("y^2"), "--")
-    panel.window(fits.window("y"))
-    panel = sheet.panel("Statistical: finite width", "width d", "last rank that agrees")
-    for name, p in NAMES.items():
-        widths, ranges = _ranges(results, name)
-        panel.line(f"{name}, measured", widths[ranges > 0], ranges[ranges > 0], colour(name), "o-")
-        panel.line(f"d / log^{p + 1} d", widths, widths / np.log(widths) ** (p + 1), colour(name), "--")
-    panel.line("d", widths, widths, INK, ":")
-    panel.ticks(widths)
+    _structural(sheet, results, "y^2", "Structural: in the spectrum itself")
+    panel = _statistical(sheet, results, "y^2", "Statistical: how far finite width follows it")
+    panel.ax.set_ylim(top=3 * panel.ax.get_ylim()[1])
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(4, columns=2)
+    _structural(sheet, results, "y^3", "Structural, for $y^3$")
+    _statistical(sheet, results, "y^3", "Statistical, for $y^3$")
+    d = results["widths"][-1]
+    for name in DEGREES:
+        panel = sheet.panel(f"{pretty(name)} at width {d}", y="median over the population's", log="x")
+        for kind, shade in (("Gaussian", GREY), ("tensor", colour(name))):
+            ranks = log_spaced(1, d // 4, 100)
+            panel.line(ROWS[kind], ranks, results["agreements"][name][kind]["ratios"][ranks - 1], shade)
+        panel.level(f"a factor {FACTOR}", FACTOR)
+
+
+def _growth(results: Results) -> tuple[Estimate | None, float]:
+    """The log-log slope in d of the range of y², if two widths reach LEAST_RANGE, and the slope of d/log³d."""
+    ranges, x = results["agreements"]["y^2"]["tensor"]["ranges"], np.log(results["widths"])
+    usable = ranges[:, 0] >= LEAST_RANGE
+    if usable.sum() < 2:
+        return None, float(np.polyfit(x, x - 3 * np.log(x), 1)[0])
+    x, y = x[usable], np.log(np.maximum(ranges[usable], 1))
+    return _interval(np.polyfit(x, y, 1)[0]), float(np.polyfit(x, x - 3 * np.log(x), 1)[0])
 
 
 def claims(results: Results, fits: FitTable, *, factor: Factor) -> Iterator[Claim]:
-    statement = f"The population spectrum of y² rises above j^-α (by this factor over {fits.ranks('y^2')})."
-    yield at_least("structural", statement, _over(results, "y^2", 1)[-1], factor)
+    statement = rf"At infinite width, $y^2$ rises above $j^{{-\alpha}}$ (by this factor over {fits.ranks('y^2')})."
+    yield at_least("structural", statement, _over(results, "y^2", 1)[-1], factor, "statement")
     ratio = _over(results, "y^2", 2)
     statement = "The logarithm accounts for that (largest over smallest ratio to the theorem's curve)."
-    yield at_most("accounted", statement, ratio.max() / ratio.min(), factor)
-    for name, p in NAMES.items():
-        widths, ranges = _ranges(results, name)
-        x = np.log(widths)
-        growth = np.polyfit(x, np.log(ranges), 1)[0] if ranges.all() else None
-        statement = f"For {name} the sharp range grows at least as fast as d/log^{p + 1} d (log-log slope in d)."
-        yield at_least(f"statistical.{name}", statement, growth, np.polyfit(x, x - (p + 1) * np.log(x), 1)[0])
+    yield at_most("accounted", statement, ratio.max() / ratio.min(), factor, "statement")
+    statement = (
+        rf"The agreement range of $y^2$ grows at least as fast as $d/\log^3 d$ (log-log slope, over the widths whose "
+        f"range is at least {LEAST_RANGE})."
+    )
+    yield at_least("statistical", statement, *_growth(results), "statement")
+    tensor, gaussian = (results["agreements"]["y^2"][kind]["ranges"][-1] for kind in ROWS)
+    statement = f"Heavy tails shorten the range (that of Gaussian rows over it, at width {results['widths'][-1]})."
+    claim = at_least("heavy_tails", statement, _interval(gaussian / np.maximum(tensor, 1)), FACTOR)
+    yield claim.unless(tensor[0] < LEAST_RANGE, f"the range is under {LEAST_RANGE}")
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    tensor, gaussian = (results["agreements"]["y^2"][kind]["ranges"][-1, 0] for kind in ROWS)
+    (growth, rate), last = _growth(results), fits.window("y^2")[1]
+    slope = (
+        f"The range grows with the width at a log-log slope of {growth}, and $d/\\log^3 d$ at {rate:.2f}."
+        if growth
+        else "The ranges are too short to give a slope."
+    )
+    return Answer(
+        f"The logarithm lifts $y^2$ by a factor {_over(results, 'y^2', 1)[-1]:.1f} over ranks {START}–{last}; at width "
+        f"{results['widths'][-1]} the kernel follows that spectrum to rank {tensor}, and Gaussian rows to {gaussian}.",
+        f"{slope} Even without heavy tails, sampling ends the range at {gaussian / results['widths'][-1]:.0%} of the "
+        "width.",
+    )

@@ -5,23 +5,42 @@ from typing import Annotated, TypedDict
 
 import numpy as np
 
-from eigenlaw.plots.style import INK, ramp
-from eigenlaw.study.kit import RNG, About, Array, Claim, Count, Factor, FitTable, Sheet, Study, at_least, at_most, least
+from eigenlaw.plots.style import GREY, INK, ramp
+from eigenlaw.study.kit import (
+    RNG,
+    About,
+    Answer,
+    Array,
+    Claim,
+    Count,
+    Factor,
+    FitTable,
+    Sheet,
+    Study,
+    at_least,
+    at_most,
+    least,
+)
+from eigenlaw.study.orders import plain_numbers
 from eigenlaw.study.shared_claims import largest_factor
+from eigenlaw.study.wording import span
 from eigenlaw.theory.tensor_samples import FEATURES
 
 ABOUT = About(
-    title="Width is a sample size",
+    title="Width is a sample size in tensor space",
     slides=("Width becomes sample size in tensor space",),
-    argument="Keep the k largest directions in tensor space and divide each by its standard deviation. That turns φ "
-    "into a vector ξ with covariance I_k and coordinates w_r w_s. If the sample covariance of d such vectors is within "
-    "δ of I_k in operator norm, then the k eigenvalues of that head are within a factor 1 ± δ of the products. What "
-    "remains is to ask how large k may be for a given d.",
-    shows="That error, for the k pairs of smallest product and for Gaussian vectors, whose error is known to be "
-    "about 2√(k/d) + k/d. The tensor features need more samples for the same error. Bands span the draws.",
-    status="The Gaussian rate is a theorem. For tensor features the proof gives a small error up to k ≍ d/log³d with "
-    "an unknown constant; the errors here are measured.",
+    formula=r"$\delta = \Vert \frac{1}{d}\sum_{a=1}^{d} \xi_a\xi_a^\top - I_k \Vert$",
+    argument=r"Keep the head: the $k$ largest directions in tensor space. Divide each by its standard deviation. That "
+    r"turns $\phi$ into a vector $\xi$ with coordinates $w_r w_s$, whose covariance is the identity $I_k$. Each of the "
+    r"$d$ features gives one sample of $\xi$. Let $\delta$ be the error of their sample covariance, in operator norm. "
+    r"Then the head's $k$ eigenvalues are within a factor $1 \pm \delta$ of the pair products. It remains to ask how "
+    r"large $k$ may be for a given $d$.",
+    shows=r"The error $\delta$ against the head's size over the width. The head holds the $k$ pairs with the smallest "
+    r"products $rs$. The control is Gaussian vectors, whose error is known to depend on $k/d$ alone.",
+    status=r"The Gaussian rate is a theorem. For tensor features the proof gives a small error up to "
+    r"$k \asymp d/\log^3 d$, with an unknown constant. The errors here are measured.",
 )
+SHARE, ERROR, RATE = r"directions per sample, $k\,/\,d$", r"error $\delta$, in operator norm", r"$2\sqrt{k/d} + k/d$"
 
 
 class Results(TypedDict):
@@ -52,24 +71,58 @@ def _gaussian_rate(ratio: Array) -> Array:
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    heads, widths, found = np.array(results["heads"]), results["widths"], results["errors"]
+    panel = sheet.panel("Estimating a $k$ × $k$ identity covariance from $d$ samples", SHARE, ERROR)
+    for d, values, shade in zip(widths, found["tensor"], ramp(len(widths)), strict=True):
+        panel.draws(f"tensor features, $d$ = {d}", heads / d, values, shade, "o-")
+    shares = np.outer(1 / np.array(widths), heads).ravel()
+    panel.line("Gaussian vectors, each $d$", shares, np.median(found["Gaussian"], axis=1).ravel(), GREY, "s")
+    shares = np.geomspace(shares.min(), shares.max())
+    panel.line(f"Gaussian theory: {RATE}", shares, _gaussian_rate(shares), INK, weight=0.7)
+    plain_numbers(panel.ax.yaxis)
+    panel.legend(f"medians; bands span {found['tensor'].shape[1]} draws")
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
     heads, widths = np.array(results["heads"]), results["widths"]
-    ratios, highest = np.geomspace(heads[0] / widths[-1], heads[-1] / widths[0], 50), 0.0
-    for kind, found in results["errors"].items():
-        panel = sheet.panel(f"{kind[0].upper()}{kind[1:]} vectors", "k / d", "‖sample covariance − I‖")
-        for d, values, shade in zip(widths, found, ramp(len(widths)), strict=True):
-            panel.draws(f"d = {d}", heads / d, values, shade, "o-")
-        panel.line("2√(k/d) + k/d", ratios, _gaussian_rate(ratios), INK, "--")
-        highest = max(highest, found.max())
-        panel.ax.set_ylim(_gaussian_rate(ratios)[0] / 2, 1.2 * highest)
+    for kind, title in zip(FEATURES, ("Tensor features", "Gaussian vectors"), strict=True):
+        panel = sheet.panel(title, "head size $k$", f"error over {RATE}", log="x")
+        for d, values, shade in zip(widths, results["errors"][kind], ramp(len(widths)), strict=True):
+            panel.draws(f"$d$ = {d}", heads, values / _gaussian_rate(heads / d), shade, "o-")
+        panel.level("Gaussian theory", 1)
+        panel.ax.set_ylim(bottom=0)
+    sheet.share_legend("bands span the draws")
+
+
+def _at_largest_head(results: Results) -> tuple[int, Array, Array, Array]:
+    """k, the widths, and the median errors of tensor features and of Gaussian vectors."""
+    tensor, gaussian = (np.median(results["errors"][kind][:, :, -1], axis=1) for kind in FEATURES)
+    return results["heads"][-1], np.array(results["widths"]), tensor, gaussian
 
 
 def claims(results: Results, fits: FitTable, *, factor: Factor) -> Iterator[Claim]:
-    k, widths = results["heads"][-1], np.array(results["widths"])
-    tensor, gaussian = (np.median(results["errors"][kind][:, :, -1], axis=1) for kind in FEATURES)
-    statement = f"Gaussian vectors have the error 2√(k/d) + k/d (largest factor over the widths, k = {k})."
+    k, widths, tensor, gaussian = _at_largest_head(results)
+    statement = f"Control: Gaussian vectors have the error {RATE} (largest factor over the widths, $k$ = {k})."
     yield at_most("gaussian", statement, largest_factor(gaussian / _gaussian_rate(k / widths)), factor)
-    statement = f"Tensor features have a larger error than Gaussian ones (smallest ratio over the widths, k = {k})."
-    yield at_least("tensor", statement, (tensor / gaussian).min(), 1)
-    statement = f"Their error still falls with the width (largest ratio from one width to the next, k = {k})."
-    yield at_most("falls", statement, (tensor[1:] / tensor[:-1]).max(), 1)
+    scaled = tensor * np.sqrt(widths)
+    statement = (
+        rf"Width acts as a sample size: the tensor features' error falls at least as $1/\sqrt{{d}}$ "
+        rf"($\delta\sqrt{{d}}$ at the largest width over that at the smallest, $k$ = {k})."
+    )
+    yield at_most("falls", statement, scaled[-1] / scaled[0], factor, "statement")
+    statement = (
+        f"Tensor features have a larger error than Gaussian vectors (smallest ratio over the widths, $k$ = {k})."
+    )
+    yield at_least("tensor", statement, (tensor / gaussian).min(), factor)
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    k, widths, tensor, gaussian = _at_largest_head(results)
+    return Answer(
+        f"On {k} tensor directions, the covariance error {'falls' if tensor[-1] < tensor[0] else 'rises'} from "
+        f"{tensor[0]:.2f} at width {widths[0]} to {tensor[-1]:.2f} at width {widths[-1]}, "
+        f"{span(tensor / gaussian, '.1f')} times the error of Gaussian vectors.",
+        f"The Gaussian control is within a factor {largest_factor(gaussian / _gaussian_rate(k / widths)):.2f} of its "
+        f"theory, {RATE}.",
+    )
