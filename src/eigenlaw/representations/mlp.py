@@ -13,11 +13,12 @@ from eigenlaw.spectra.covariance import Covariance
 
 Map = Callable[[torch.Tensor], torch.Tensor]
 
+# In place where torch can: fresh memory for each layer costs a third as much as its matrix product.
 ACTIVATIONS: dict[str, Map] = {
     "linear": lambda z: z,
-    "relu": torch.relu,
-    "tanh": torch.tanh,
-    "erf": torch.erf,
+    "relu": torch.relu_,
+    "tanh": torch.tanh_,
+    "erf": torch.erf_,
     "gelu": functional.gelu,
 }
 NORMS: dict[str, Map] = {
@@ -60,14 +61,15 @@ class MLP(torch.nn.Module):
         At torch's default scale tanh is almost linear, and a preserved spectrum would be an artefact. Each residual
         branch gets the variance that the stream starts with.
         """
-        variance = x.var(dim=0).sum()
+        variance = _variance(x)
         for layer, weight in enumerate(self.weights):
             z = self.norm(x) @ weight
             factor = self.scale / z.square().mean().sqrt()
             weight *= factor
-            branch = self.activation(z * factor)
-            variance = variance if branch.shape == x.shape else branch.var(dim=0).sum()
-            self.gains[layer] = float((variance / branch.var(dim=0).sum()).sqrt())
+            branch = self.activation(z.mul_(factor))
+            if self.residual:
+                variance = variance if branch.shape == x.shape else _variance(branch)
+                self.gains[layer] = float((variance / _variance(branch)).sqrt())
             x = self._join(layer, x, branch)
 
     def states(self, x: torch.Tensor) -> Iterator[torch.Tensor]:
@@ -82,6 +84,11 @@ class MLP(torch.nn.Module):
 
     def _join(self, layer: int, x: torch.Tensor, branch: torch.Tensor) -> torch.Tensor:
         return x + self.gains[layer] * branch if self.residual and branch.shape == x.shape else branch
+
+
+def _variance(rows: torch.Tensor) -> torch.Tensor:
+    """Summed over the columns."""
+    return rows.var(dim=0).sum()
 
 
 def _through_numpy(function: Function) -> Map:

@@ -1,28 +1,44 @@
 """Exponents through the layers of an MLP."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from eigenlaw.spectra.spectrum import Spectrum
+from eigenlaw.study.claims import Claim, Kind, within
 from eigenlaw.study.fit_table import Estimate, FitTable
-from eigenlaw.study.jobs.mlps import Layers
+
+Draws = list[list[Spectrum]]  # by draw and layer
 
 
-def fit_layers(fits: FitTable, name: str, draws: list[list[Spectrum]], window: Sequence[int]) -> None:
-    for layer, spectra in enumerate(zip(*draws, strict=True)):
-        fits.add_exponent(f"{name} layer {layer}", spectra, window)
+def fit_networks(
+    fits: FitTable, networks: Mapping[str, Draws], window: Sequence[int], layers: Sequence[int] | None = None
+) -> None:
+    """Names its fits "NAME layer N". All `networks` read the same rows, so their input is fitted once."""
+    inputs = FitTable()
+    inputs.add_exponent("the input", [draw[0] for draw in next(iter(networks.values()))], window)
+    for name, draws in networks.items():
+        fits.rows += [row | {"spectrum": f"{name} layer 0"} for row in inputs.rows]
+        for index, layer in list(enumerate(layers or range(len(draws[0]))))[1:]:
+            fits.add_exponent(f"{name} layer {layer}", [draw[index] for draw in draws], window)
 
 
-def fit_sources(fits: FitTable, sources: dict[str, Layers], window: Sequence[int]) -> None:
+def fit_sources(fits: FitTable, sources: Mapping[str, Mapping[str, Draws]], window: Sequence[int]) -> None:
     """Names its fits "SOURCE VARIANT layer N"."""
     for source, variants in sources.items():
-        for variant, draws in variants.items():
-            fit_layers(fits, f"{source} {variant}", draws, window)
+        fit_networks(fits, {f"{source} {variant}": draws for variant, draws in variants.items()}, window)
 
 
-def layer_alphas(fits: FitTable, name: str, draws: list[list[Spectrum]]) -> list[Estimate]:
-    return [fits.estimate(f"{name} layer {layer}") for layer in range(len(draws[0]))]
+def layer_alphas(fits: FitTable, name: str, layers: Iterable[int]) -> list[Estimate]:
+    return [fits.estimate(f"{name} layer {layer}") for layer in layers]
 
 
 def drift(fits: FitTable, name: str, layer: int) -> Estimate:
     """α at `layer` minus α of the input, draw by draw."""
     return fits.difference(f"{name} layer {layer}", f"{name} layer 0")
+
+
+def preserved(
+    id: str, statement: str, change: Estimate, control: Estimate, tolerance: float, kind: Kind = "hypothesis"
+) -> Claim:
+    """That α stays. A linear network's change, the `control`, is finite width's: if that is large, nothing follows."""
+    claim = within(id, statement, change, 0, tolerance, kind)
+    return claim.unless(abs(control.value) > tolerance, f"the linear control itself moves by {control.value:+.2f}")

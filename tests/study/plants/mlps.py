@@ -1,10 +1,21 @@
-from study.plants.tools import AS_IS, fitted, moved, stored
+from study.plants.tools import AS_IS, moved, stored
+
+
+def exchanged(results, fits):
+    """The Gaussian weights gather the variance, and the trained ones do not."""
+    for each in results["students"].values():
+        each["trained"], each["redrawn"] = each["redrawn"], each["trained"]
+
 
 PLANTS = {
-    "mlp_depth.preserved.*": (fitted("*", 1.0), fitted("* layer 0", 3.0)),
-    "trained_weights.learns.*": (AS_IS, stored("*/errors/*", [1.0])),
+    "mlp_depth.control": moved("* linear layer [1-9]"),
+    "mlp_depth.preserved.*": moved("* relu layer [1-9]"),
+    "trained_weights.learns": (AS_IS, stored("students/*/errors/*", [1.0])),
+    "trained_weights.head": (AS_IS, exchanged),
     "trained_weights.same.*": moved("* trained *"),
-    "depth_variants.*": moved("* layer 0"),
-    "image_layers.preserved.*": moved("* layer 0"),
+    "depth_variants.control": moved("linear layer [1-9]"),
+    "depth_variants.preserved.*": moved("all layer [1-9]"),
+    "image_layers.sketches": moved("sketches * layer [1-9]"),
+    "image_layers.preserved.*": moved("images *tanh layer [1-9]"),
     "image_layers.gaussian.*": moved("Gaussian *"),
 }

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import TypedDict, cast
 
 from eigenlaw.base.arrays import log_spaced
-from eigenlaw.plots.style import BLUE, BROWN, GREY, INK, PURPLE, SKY, colour, spare
+from eigenlaw.plots.labels import pretty
+from eigenlaw.plots.panel import OVER_TOP
+from eigenlaw.plots.style import BLUE, BROWN, GREY, INK, ORANGE, PURPLE, SKY, colour, spare
 from eigenlaw.study.jobs.features import gaussian_input
 from eigenlaw.study.jobs.mlps import Layers, Variant, mlp_layers
 from eigenlaw.study.kit import (
@@ -22,21 +24,29 @@ from eigenlaw.study.kit import (
     Window,
     within,
 )
-from eigenlaw.study.layer_fits import drift
-from eigenlaw.study.shared_panels import estimates
-from eigenlaw.study.wording import span, spread
+from eigenlaw.study.layer_fits import drift, fit_networks, preserved
+from eigenlaw.study.layer_panels import depth_panel, law_beside
+from eigenlaw.study.wording import span
 
 ABOUT = About(
-    title="Depth, residuals and norms",
+    title="Which architectures keep the exponent through depth?",
     slides=("One-block stability can propagate through depth", OPEN_QUESTIONS),
+    formula=r"$\mathrm{plain:}\;H \mapsto f(W^\top H) \qquad \mathrm{residual:}\;H \mapsto H + g\,f(W^\top H)$",
     question="A small change in each block can add up. Which architectures keep the input's exponent through depth?",
-    shows="One random MLP with options, on Gaussian inputs. Within a seed every variant has the same weights and rows. "
-    "The scale is the root mean square of the pre-activations (1 unless named), a norm acts before each layer and has "
-    "no gain, and each residual branch adds the input's variance. The linear network is the control: its drift comes "
-    "from finite width alone.",
-    limits="Untrained networks at one width, without biases. Depth over width matters, as the control shows, and α "
-    "describes the window only: deep spectra bend.",
+    shows="One random MLP with options, on Gaussian inputs. Within a draw every variant has the same weights and rows. "
+    "The scale is the root mean square of the pre-activations, and is 1 unless named. A norm acts before each layer. "
+    "The gain $g$ makes each residual branch add the input's variance. The linear network is the control: its drift "
+    "comes from finite width alone, and the window ends before its cutoff. Left: the change in the exponent at the "
+    "last layer. Right: the spectra of the non-linear networks that moved least and most.",
+    limits="The networks are untrained, have one width and have no biases. Deep spectra bend, so the exponent "
+    "describes its window only.",
 )
+NORMS = {"none": "", "layer": "LayerNorm", "rms": "RMSNorm"}
+GROUPS = {
+    "plain": "Plain networks",
+    "residual": "Residual networks without a norm",
+    "normalised": "Networks with a norm",
+}
 
 
 class NamedVariant(Variant):
@@ -46,7 +56,7 @@ class NamedVariant(Variant):
 class Results(TypedDict):
     spectra: Layers
     layers: list[int]
-    activations: dict[str, str]
+    variants: dict[str, Variant]
 
 
 def needs(
@@ -61,6 +71,8 @@ def needs(
 ) -> Results:
     options = {each["name"]: cast(Variant, {k: v for k, v in each.items() if k != "name"}) for each in variants}
     study.require(len(options) == len(variants), "measure.variants", "each name may appear once")
+    if all(_group(each) != "control" for each in options.values()):
+        options["linear control"] = Variant(activation="linear")
     study.require_window(window, min(width, samples - 1))
     layers, inputs = sorted({0, depth, *log_spaced(1, depth, 5).tolist()}), gaussian_input(study, width)
     return {
@@ -68,55 +80,112 @@ def needs(
             study, "variants", inputs, options, width=width, depth=depth, samples=samples, draws=draws, layers=layers
         ),
         "layers": layers,
-        "activations": {each["name"]: each["activation"] for each in variants},
+        "variants": options,
     }
 
 
 def fit(fits: FitTable, results: Results, *, window: Window) -> None:
-    for name, draws in results["spectra"].items():
-        for layer, spectra in zip(results["layers"], zip(*draws, strict=True), strict=True):
-            fits.add_exponent(f"{name} layer {layer}", spectra, window)
+    fit_networks(fits, results["spectra"], window, results["layers"])
 
 
-def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    layers, kinds = results["layers"], results["activations"]
-    families = [kind for kind in dict.fromkeys(kinds.values()) if kind != "linear"] or ["linear"]
-    sheet.layout(2 * len(families), columns=2)
-    for family in families:
-        own = [name for name, kind in kinds.items() if kind == family]
-        shades = dict(zip(own, [colour(family), BLUE, PURPLE, SKY, INK, BROWN, *map(spare, own)], strict=False))
-        shades |= {name: GREY for name, kind in kinds.items() if kind == "linear"}
-        key = f"{own[0]} layer 0"
-        depth = sheet.panel(f"{family}, by depth", "layer", f"α, {fits.ranks(key)}", log="")
-        spectra = sheet.panel(f"{family}, layer {layers[-1]}", y="λⱼ / trace")
-        for name, shade in shades.items():
-            estimates(depth, name, layers, [fits.estimate(f"{name} layer {layer}") for layer in layers], shade)
-            last = [draw[-1] for draw in results["spectra"][name]]
-            spectra.spectrum(fits.label(f"{name} layer {layers[-1]}", name), last, shade, over="trace")
-        depth.level("input", fits.estimate(key).value)
-        depth.whole_ticks()
-        spectra.window(fits.window(key))
-        spectra.ax.set_ylim(max(1e-7, spectra.ax.get_ylim()[0]), 1)
+def _group(variant: Variant) -> str:
+    if variant.get("norm", "none") != "none":
+        return "normalised"
+    return "residual" if variant.get("residual") else "control" if variant["activation"] == "linear" else "plain"
+
+
+def _label(variant: Variant) -> str:
+    scale = variant.get("scale", 1)
+    options = ("residual" * variant.get("residual", False), NORMS[variant.get("norm", "none")])
+    extras = (f"scale {scale:g}" * (scale != 1), "the control" * (_group(variant) == "control"))
+    return ", ".join(filter(None, (pretty(variant["activation"]), *options, *extras)))
 
 
 def _drifts(results: Results, fits: FitTable) -> dict[str, Estimate]:
-    depth = results["layers"][-1]
-    return {name: drift(fits, name, depth) for name in results["spectra"]}
+    """The smallest first."""
+    drifts = {name: drift(fits, name, results["layers"][-1]) for name in results["spectra"]}
+    return dict(sorted(drifts.items(), key=lambda item: abs(item[1].value)))
+
+
+def _members(results: Results, fits: FitTable, *groups: str) -> list[str]:
+    return [name for name in _drifts(results, fits) if _group(results["variants"][name]) in groups]
+
+
+def _extremes(results: Results, fits: FitTable) -> tuple[str, str]:
+    """The networks that moved least and most, apart from the control."""
+    names = _members(results, fits, *GROUPS) or list(results["spectra"])
+    return names[0], names[-1]
+
+
+def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(2, widths=(4, 5))
+    drifts, depth, variants = _drifts(results, fits), results["layers"][-1], results["variants"]
+    least, most = _extremes(results, fits)
+    draws = len(results["spectra"][least])
+    x = f"change in α, {fits.ranks(f'{least} layer 0')}" + f"\n(black: range of {draws} draws)" * (draws > 1)
+    panel = sheet.panel(f"After {depth} layers", x, "", log="")
+    for row, (name, change) in enumerate(drifts.items()):
+        panel.ax.barh(row, change.value, 0.7, color=colour(variants[name]["activation"]))
+        panel.line(_label(variants[name]), [change.low, change.value, change.high], [row] * 3, INK, legend=False)
+    panel.ax.set_yticks(range(len(drifts)), [_label(variants[name]) for name in drifts])
+    panel.ax.set_ylim(len(drifts) - 0.4, -0.6)
+    panel.ax.grid(False, axis="y")
+    panel.mark("no change", 0, INK, "-", legend=False)
+
+    panel = sheet.panel("The smallest and the largest change", y=OVER_TOP)
+    inputs = [draw[0] for draw in results["spectra"][least]]
+    last = min(inputs[0].rank, 3 * fits.window(f"{least} layer 0")[1])
+    panel.spectrum("input", inputs, INK, over="top", last=last)
+    law_beside(panel, fits, f"{least} layer 0", inputs, INK, "top", 0.45)
+    for name, shade in {least: BLUE, most: ORANGE}.items():
+        spectra = [draw[-1] for draw in results["spectra"][name]]
+        panel.spectrum(_label(variants[name]), spectra, shade, over="top", last=last)
+        law_beside(panel, fits, f"{name} layer {depth}", spectra, shade, "top", 1.4)
+    panel.ax.set_ylim(inputs[0].eigenvalues[last - 1] / inputs[0].eigenvalues[0] / 3, 2.5)
+    panel.legend(corner="lower left")
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    variants, control = results["variants"], _members(results, fits, "control")[0]
+    others = {name: each for name, each in variants.items() if name != control} or variants
+    families = list(dict.fromkeys(each["activation"] for each in others.values()))
+    sheet.layout(2 * len(families), columns=2)
+    for family in families:
+        own = [name for name, each in others.items() if each["activation"] == family]
+        shades = dict(zip(own, [colour(family), BLUE, PURPLE, SKY, ORANGE, BROWN, *map(spare, own)], strict=False))
+        looks = {name: (_label(variants[name]), shade) for name, shade in (shades | {control: GREY}).items()}
+        depth_panel(sheet, f"{pretty(family)}, layer by layer", fits, looks, results["layers"])
+        panel = sheet.panel(f"{pretty(family)}, layer {results['layers'][-1]}", y=OVER_TOP)
+        for name, (label, shade) in looks.items():
+            panel.spectrum(label, [draw[-1] for draw in results["spectra"][name]], shade, over="top", legend=False)
+        panel.window(fits.window(f"{control} layer 0"))
+        panel.ax.set_ylim(1e-5, 2)
 
 
 def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[Claim]:
-    for name, change in _drifts(results, fits).items():
-        statement = f"{name} keeps the input's exponent to layer {results['layers'][-1]} (change in α)."
-        yield within(f"preserved.{name}", statement, change, 0, exponent)
+    drifts, name = _drifts(results, fits), _members(results, fits, "control")[0]
+    keep = f"the input's exponent to layer {results['layers'][-1]}"
+    change, control = f"change in α, {fits.ranks(f'{name} layer 0')}", drifts[name]
+    yield within("control", f"Control: a linear network keeps {keep} ({change}).", control, 0, exponent)
+    for group, words in GROUPS.items():
+        for worst in _members(results, fits, group)[-1:]:
+            statement = f"{words} keep {keep} (the largest {change}: {_label(results['variants'][worst])})."
+            yield preserved(f"preserved.{group}", statement, drifts[worst], control, exponent)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
-    drifts, depth = _drifts(results, fits), results["layers"][-1]
-    ordered = sorted(drifts, key=lambda name: abs(drifts[name].value))
-    listing = "; ".join(f"{name} {drifts[name]:+.2f}" for name in ordered)
+    drifts, control = _drifts(results, fits), _members(results, fits, "control")[0]
+    least, most = (
+        f"{drifts[name].value:+z.2f} ({_label(results['variants'][name])})" for name in _extremes(results, fits)
+    )
+    groups = "; ".join(
+        f"{words.lower()}, {span((drifts[name].value for name in names), '+.2f')}"
+        for group, words in GROUPS.items()
+        if (names := _members(results, fits, group))
+    )
     return Answer(
-        f"by layer {depth}, α moves by {span((each.value for each in drifts.values()), '+.2f')}; "
-        f"least for {ordered[0]}",
-        f"The change in α from the input to layer {depth}, smallest first: {listing}. "
-        f"{spread(len(results['spectra'][ordered[0]]))}",
+        f"After {results['layers'][-1]} random layers, α = {fits.estimate(f'{control} layer 0').value:.2f} has changed "
+        f"least by {least} and most by {most}.",
+        f"The changes by kind are: {groups or 'none but the control'}. The linear control, which feels finite width "
+        f"alone, changes by {drifts[control].value:+z.2f}.",
     )

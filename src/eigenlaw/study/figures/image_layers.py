@@ -1,18 +1,19 @@
 """Natural-image patches through iterated sketches and random MLPs."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated
 
-from eigenlaw.plots.style import INK, colour, ramp
+from eigenlaw.plots.labels import pretty
+from eigenlaw.plots.style import BLUE, GREY, INK, ORANGE, colour
 from eigenlaw.study.jobs.images import image_patches, patch_spectrum
-from eigenlaw.study.jobs.mlps import Layers, Source, Variant, mlp_layers
+from eigenlaw.study.jobs.mlps import Layers, Variant, mlp_layers, sketch_layers
 from eigenlaw.study.kit import (
     OPEN_QUESTIONS,
     About,
     Answer,
     Claim,
     Count,
-    Estimate,
     FitTable,
     MlpActivation,
     Positive,
@@ -22,22 +23,26 @@ from eigenlaw.study.kit import (
     least,
     within,
 )
-from eigenlaw.study.layer_fits import drift, fit_sources, layer_alphas
-from eigenlaw.study.shared_panels import estimates
-from eigenlaw.study.wording import changes, spread
+from eigenlaw.study.layer_fits import drift, fit_sources, preserved
+from eigenlaw.study.layer_panels import depth_panel, layer_labels, layers_panel
 
+WEAK = 0.25  # the root mean square of the weak tanh network's pre-activations
+LECTURE = (1.30, 1.32)  # α in every layer of its tanh MLP, on CIFAR-10
+CIFAR = (1.29, 1.14, 1.05, 0.99, 0.95)  # Paquette, Xiao and Zhu's, through ReLU layers on ranks 1–100
 ABOUT = About(
-    title="Images through random layers",
+    title="Do sketches and random layers keep a power law?",
     slides=("Theory: weak preservation", OPEN_QUESTIONS),
+    formula=r"$\mathrm{sketch:}\;X \mapsto W^\top X \qquad \mathrm{layer:}\;X \mapsto f(W^\top X)$",
     question="Do random layers keep the exponent of natural images, which are far from Gaussian?",
-    shows="Random patches pass through iterated Gaussian sketches (a linear network) and through random MLPs. The "
-    "control is Gaussian rows with the patches' covariance. The crosses are Paquette, Xiao and Zhu's values for whole "
-    "CIFAR-10 images through ReLU layers, on ranks 1–100.",
+    shows="Left: a power-law covariance passes through linear sketches, each a product with a Gaussian matrix $W$. "
+    "Middle: image patches pass through a random MLP, whose pre-activations have root mean square 1 in every layer. "
+    f"Right: the change in its exponent, beside two controls. Weak tanh has pre-activations of size {WEAK}, where it "
+    "is almost linear. The linear network feels finite width alone. The details add Gaussian rows with the patches' "
+    "covariance.",
     limits="By default the patches come from four photographs, so the input's exponent is theirs and not that of "
-    "natural images at large. CIFAR-10 is other data of another size, and is drawn for orientation only.",
+    "natural images at large. The lecture used whole CIFAR-10 images, so only the changes can be compared. Its "
+    "weights' scale is not known to us.",
 )
-CIFAR = (1.29, 1.14, 1.05, 0.99, 0.95)
-
 
 Results = dict[str, Layers]  # by source
 
@@ -46,6 +51,7 @@ def needs(
     study: Study,
     *,
     activations: list[MlpActivation],
+    sketches: Annotated[list[Count], least(2), {"uniqueItems": False}],
     patch: Annotated[int, least(2)],
     patches: Count,
     width: Count,
@@ -54,16 +60,16 @@ def needs(
     draws: Count,
     window: Window,
 ) -> Results:
-    study.require_window(window, min(width, 3 * patch**2, samples - 1, patches - 1))
+    study.require_window(window, min(width, 3 * patch**2, samples - 1, patches - 1, *sketches))
     rows = image_patches(study, patch, patches)
-    control = study.job("spectra", "image_patches", patch_spectrum)(rows)
-    sources: dict[str, Source] = {"images": rows, "Gaussian": control}
-    variants = {name: Variant(activation=name) for name in activations}
+    gaussian = study.job("spectra", "image_patches", patch_spectrum)(rows)
+    variants = {name: Variant(activation=name) for name in activations if name != "linear"}
+    variants |= {"linear": Variant(activation="linear"), "weak tanh": Variant(activation="tanh", scale=WEAK)}
+    first, layers = next(iter(variants)), partial(mlp_layers, width=width, depth=depth, samples=samples, draws=draws)
     return {
-        name: mlp_layers(
-            study, f"patches_{name.lower()}", each, variants, width=width, depth=depth, samples=samples, draws=draws
-        )
-        for name, each in sources.items()
+        "images": layers(study, "patches_images", rows, variants),
+        "Gaussian": layers(study, "patches_gaussian", gaussian, {first: variants[first]}),
+        "sketches": {"linear": sketch_layers(study, sketches, draws)},
     }
 
 
@@ -71,49 +77,84 @@ def fit(fits: FitTable, results: Results, *, window: Window) -> None:
     fit_sources(fits, results, window)
 
 
+def _featured(results: Results) -> tuple[str, int]:
+    """The main figure's activation, and the depth."""
+    ((name, draws),) = results["Gaussian"].items()
+    return name, len(draws[0]) - 1
+
+
+def _sketched(results: Results) -> list[int]:
+    return [len(each) for each in results["sketches"]["linear"][0]]
+
+
+def _patches(sheet: Sheet, results: Results, fits: FitTable, name: str) -> None:
+    depth = _featured(results)[1]
+    labels = layer_labels(sorted({round(depth * k / 4) for k in range(5)}))
+    layers_panel(sheet, f"Images, {pretty(name)} layers", fits, f"images {name}", results["images"][name], labels)
+
+
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(len(results["images"]) + 1)
-    for activation, draws in results["images"].items():
-        panel, depth = sheet.panel(f"Patches, {activation} layers", y="λⱼ / trace"), len(draws[0]) - 1
-        for layer, (spectrum, shade) in enumerate(zip(draws[0], ramp(depth + 1), strict=True)):
-            label = fits.label(f"images {activation} layer {layer}", f"layer {layer}")
-            panel.spectrum(label, spectrum, shade, over="trace", legend=layer in (0, 1, depth))
-        panel.window(fits.window(f"images {activation} layer 0"))
-        panel.ax.set_ylim(max(1e-8, panel.ax.get_ylim()[0]), 2)
-    panel = sheet.panel("By depth", "layer", f"α, {fits.ranks(f'images {activation} layer 0')}", log="")
-    for (source, variants), style in zip(results.items(), ("o-", "s--"), strict=True):
-        for activation, draws in variants.items():
-            alphas = layer_alphas(fits, f"{source} {activation}", draws)
-            estimates(panel, f"{activation}, {source}", range(depth + 1), alphas, colour(activation), style)
-    panel.line("relu, CIFAR-10", range(len(CIFAR)), CIFAR, INK, "x")
+    sheet.layout(3, widths=(5, 5, 4.4))
+    (name, depth), draws = _featured(results), results["sketches"]["linear"]
+    labels = {k: f"{'→' if k else 'input,'} {dim:,}" for k, dim in enumerate(_sketched(results))}
+    layers_panel(sheet, "Linear sketches", fits, "sketches linear", draws, labels)
+    _patches(sheet, results, fits, name)
+    panel = sheet.panel(
+        "Images: change in α", "layer", f"α minus the input's, {fits.ranks('images linear layer 0')}", ""
+    )
+    for each, shade in {"linear": GREY, "weak tanh": BLUE, name: colour(name)}.items():
+        changes = [drift(fits, f"images {each}", layer).value for layer in range(1, depth + 1)]
+        panel.line(pretty(each), range(depth + 1), [0, *changes], shade, "o-")
+    spread = LECTURE[1] - LECTURE[0]
+    label = "lecture's tanh:\nα = {:.2f} to {:.2f}".format(*LECTURE)
+    panel.ax.axhspan(-spread, spread, color=ORANGE, alpha=0.35, lw=0, label=label)
+    low, high = panel.ax.get_ylim()
+    panel.ax.set_ylim(low - 0.55 * (high - low), high)
     panel.whole_ticks()
+    panel.legend(corner="lower left")
 
 
-def _outcomes(results: Results, fits: FitTable) -> Iterator[tuple[str, int, Estimate, Estimate]]:
-    """The activation, the depth, the drift of α, and its distance from the control's."""
-    for name, draws in results["images"].items():
-        depth = len(draws[0]) - 1
-        gap = fits.difference(f"images {name} layer {depth}", f"Gaussian {name} layer {depth}")
-        yield name, depth, drift(fits, f"images {name}", depth), gap
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    name, depth = _featured(results)
+    others = [each for each in results["images"] if each != name]
+    sheet.layout(len(others[:5]) + 1, columns=2)
+    for each in others[:5]:
+        _patches(sheet, results, fits, each)
+    looks = {f"images {each}": (pretty(each), colour(each)) for each in results["images"]}
+    looks |= {"images weak tanh": ("weak tanh", BLUE), f"Gaussian {name}": (f"{pretty(name)}, Gaussian rows", ORANGE)}
+    panel = depth_panel(sheet, "Layer by layer", fits, looks, range(depth + 1))
+    panel.line("ReLU, CIFAR-10", range(len(CIFAR)), CIFAR, INK, "x")
 
 
 def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[Claim]:
-    for name, depth, change, gap in _outcomes(results, fits):
-        statement = f"{depth} {name} layers keep the patches' exponent (change in α)."
-        yield within(f"preserved.{name}", statement, change, 0, exponent)
-        statement = f"After them, patches and Gaussian rows of equal covariance agree ({name}; difference in α)."
-        yield within(f"gaussian.{name}", statement, gap, 0, exponent)
+    (name, depth), sketches = _featured(results), len(_sketched(results)) - 1
+    change, control = f"change in α, {fits.ranks('images linear layer 0')}", drift(fits, "images linear", depth)
+    statement = f"Linear sketches keep the input's exponent ({change}, after {sketches})."
+    yield within("sketches", statement, drift(fits, "sketches linear", sketches), 0, exponent, "statement")
+    for each in [each for each in results["images"] if each != "linear"]:
+        statement = f"Random {pretty(each)} layers keep the images' exponent ({change}, after {depth})."
+        id, moved = f"preserved.{each.replace(' ', '-')}", drift(fits, f"images {each}", depth)
+        yield preserved(id, statement, moved, control, exponent, "number" if each == "tanh" else "hypothesis")
+    statement = f"Images and Gaussian rows of equal covariance agree after {depth} {pretty(name)} layers (gap in α)."
+    gap = fits.difference(f"images {name} layer {depth}", f"Gaussian {name} layer {depth}")
+    yield within(f"gaussian.{name}", statement, gap, 0, exponent)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
-    outcomes = list(_outcomes(results, fits))
-    name, depth, change, _ = max(outcomes, key=lambda outcome: abs(outcome[2].value))
-    start = fits.estimate(f"images {name} layer 0")
-    sentences = [
-        f"Through {depth} {each} layers it {changes(moved)}, and differs from the Gaussian control's by {gap:+.2f}."
-        for each, depth, moved, gap in outcomes
-    ]
+    (name, depth), sketches = _featured(results), len(_sketched(results)) - 1
+
+    def moved(network: str, layer: int = depth) -> str:
+        return f"{drift(fits, network, layer).value:+z.2f}"
+
+    weak, full = (abs(drift(fits, f"images {each}", depth).value) for each in ("weak tanh", name))
+    scale = "So the weights' scale can explain" if weak < full / 2 else "So the weights' scale does not explain"
     return Answer(
-        f"α = {start.value:.2f} moves by {change.value:+.2f} in {depth} {name} layers",
-        " ".join([f"The patches have α = {start}.", *sentences, spread(len(results["images"][name]))]),
+        f"α changes by {moved('sketches linear', sketches)} in {sketches} sketches, and on images by "
+        f"{moved(f'images {name}')} in {depth} {pretty(name)} layers, or {moved('images weak tanh')} if tanh is almost "
+        f"linear (the lecture's stays at {LECTURE[0]:.2f} to {LECTURE[1]:.2f}).",
+        f"The patches start at α = {fits.estimate('images linear layer 0').value:.2f} on "
+        f"{fits.ranks('images linear layer 0')}. Gaussian rows of equal covariance change by "
+        f"{moved(f'Gaussian {name}')}, and a linear network by {moved('images linear')}."
+        + f" {scale} a gap between our drift and the lecture's."
+        * (name == "tanh"),
     )

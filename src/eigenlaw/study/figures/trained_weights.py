@@ -7,6 +7,8 @@ from typing import Literal, TypedDict
 import numpy as np
 
 from eigenlaw.data.gaussian import gaussian_batches
+from eigenlaw.plots.labels import pretty
+from eigenlaw.plots.panel import OVER_TRACE
 from eigenlaw.plots.style import GREY, INK, SKY, colour
 from eigenlaw.study.jobs.features import gaussian_input
 from eigenlaw.study.kit import (
@@ -14,6 +16,7 @@ from eigenlaw.study.kit import (
     SCRATCH,
     About,
     Answer,
+    Array,
     Claim,
     Cost,
     Count,
@@ -26,21 +29,26 @@ from eigenlaw.study.kit import (
     Spectrum,
     Study,
     Window,
+    at_least,
     at_most,
     threads_for,
     within,
 )
-from eigenlaw.study.layer_fits import fit_layers, layer_alphas
-from eigenlaw.study.shared_panels import estimates
-from eigenlaw.study.wording import changes, span, spread
+from eigenlaw.study.layer_fits import fit_networks
+from eigenlaw.study.layer_panels import depth_panel, law_beside, range_note
+from eigenlaw.study.wording import span
 
 ABOUT = About(
-    title="Trained weights",
+    title="Does the exponent survive training?",
     slides=(OPEN_QUESTIONS,),
+    formula=r"$\lambda_j(\Sigma_{\mathrm{initial}}) \asymp j^{-\alpha} \quad\Rightarrow\quad "
+    r"\lambda_j(\Sigma_{\mathrm{trained}}) \asymp j^{-\alpha}\;?$",
     question="The theorem needs fresh Gaussian weights. Does the exponent survive training?",
-    shows="An MLP learns, on fresh Gaussian rows, to predict the top units of a narrower random tanh network. It is "
-    "compared with its own initialisation, and with Gaussian weights of the trained ones' norm, which separates a "
-    "change of scale from a change of direction. All three read the same rows.",
+    shows="An MLP, the student, learns from fresh Gaussian rows to predict the outputs of a narrow random tanh "
+    "network. We compare the spectrum of its last hidden layer before and after. The task needs about one direction "
+    "for each target, so training can leave a step at that rank. The tail is fitted after it. The control, in the "
+    "details, draws fresh Gaussian weights with the trained ones' norm. It separates a change of scale from a change "
+    "of direction. All three networks read the same rows.",
     limits="One task of low dimension, one optimiser and a short run. A task that needs more directions, or weight "
     "decay, may shape the spectrum differently.",
 )
@@ -64,7 +72,9 @@ class Students(TypedDict):
     redrawn: list[list[Spectrum]]
 
 
-Results = dict[str, Students]  # by activation
+class Results(TypedDict):
+    students: dict[str, Students]  # by activation
+    targets: int
 
 
 def needs(
@@ -81,12 +91,13 @@ def needs(
     study.require_window(window, min(width, samples - 1))
     seconds = 5 + 2e-10 * width**2 * depth * task["batch"] * task["steps"] * draws
     cost, inputs = Cost(seconds, 1500, threads_for(seconds), accelerated=True), gaussian_input(study, width)
-    return {
+    students = {
         activation: study.job("representations", f"teacher_{activation.replace(':', '-')}", train_students, cost)(
             inputs, activation, width, depth, samples, draws, task, study.stream("teacher"), SCRATCH
         )
         for activation in activations
     }
+    return {"students": students, "targets": task["targets"]}
 
 
 def train_students(
@@ -122,35 +133,58 @@ def train_students(
 
 
 def fit(fits: FitTable, results: Results, *, window: Window) -> None:
-    for activation, result in results.items():
-        for state in STATES:
-            fit_layers(fits, f"{activation} {state}", result[state], window)
+    for name, result in results["students"].items():
+        fit_networks(fits, {f"{name} {state}": result[state] for state in STATES}, window)
 
 
-def _key(results: Results, activation: str, state: State) -> str:
-    return f"{activation} {state} layer {len(results[activation][state][0]) - 1}"
+def _key(results: Results, name: str, state: State) -> str:
+    return f"{name} {state} layer {len(results['students'][name][state][0]) - 1}"
+
+
+def _last(result: Students, state: State) -> list[Spectrum]:
+    return [layers[-1] for layers in result[state]]
+
+
+def _gap(results: Results, fits: FitTable, name: str, state: State, other: State = "initial") -> Estimate:
+    return fits.difference(_key(results, name, state), _key(results, name, other))
+
+
+def _head_share(results: Results, name: str, state: State) -> Array:
+    """The share of variance in as many directions as there are targets, for each draw."""
+    spectra = _last(results["students"][name], state)
+    return np.array([each.eigenvalues[: results["targets"]].sum() / each.eigenvalues.sum() for each in spectra])
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(3 * len(results))
-    for activation, result in results.items():
-        key = _key(results, activation, "trained")
-        spectra = sheet.panel(f"{activation}, last layer", y="λⱼ / trace")
-        depth = sheet.panel(f"{activation}, by layer", "layer", f"α, {fits.ranks(key)}", log="")
-        for (state, words), shade in zip(STATES.items(), (GREY, colour(activation), SKY), strict=True):
-            label = fits.label(_key(results, activation, state), words)
-            spectra.spectrum(label, [layers[-1] for layers in result[state]], shade, over="trace")
-            alphas = layer_alphas(fits, f"{activation} {state}", result[state])
-            estimates(depth, words, range(len(alphas)), alphas, shade)
-        spectra.window(fits.window(key))
-        depth.whole_ticks()
-        panel = sheet.panel(f"{activation}, learning", "step", "held-out error / variance")
-        panel.draws("student", result["steps"][1:], np.array(result["errors"])[:, 1:], colour(activation), "o-")
-        panel.level("predicting the mean", 1, INK)
+    shown, targets = list(results["students"].items())[:3], results["targets"]
+    sheet.layout(len(shown))
+    for name, result in shown:
+        panel = sheet.panel(f"{pretty(name)} network, last hidden layer", y=OVER_TRACE)
+        window, initial = fits.window(_key(results, name, "initial")), _last(result, "initial")
+        last = max(window[1], initial[0].rank * 2 // 3)
+        looks: tuple[tuple[State, str, float], ...] = (("initial", GREY, 1.5), ("trained", colour(name), 1 / 1.5))
+        for state, shade, lift in looks:
+            panel.spectrum(STATES[state], _last(result, state), shade, over="trace", last=last)
+            law_beside(panel, fits, _key(results, name, state), _last(result, state), shade, "trace", lift)
+        panel.mark("the number of targets", targets, legend=False)
+        panel.text(f" {targets} targets", targets, 0.95, transform=panel.ax.get_xaxis_transform(), va="top")
+        panel.legend(range_note(len(initial)), "lower left")
+    for panel in sheet.panels[1:]:
+        panel.ax.sharey(sheet.panels[0].ax)
+        panel.ax.autoscale()
 
 
-def _gap(results: Results, fits: FitTable, activation: str, state: State) -> Estimate:
-    return fits.difference(_key(results, activation, "trained"), _key(results, activation, state))
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    shown = list(results["students"].items())[:5]
+    sheet.layout(len(shown) + 1)
+    for name, result in shown:
+        shades = zip(STATES.items(), (GREY, colour(name), SKY), strict=True)
+        looks = {f"{name} {state}": (words, shade) for (state, words), shade in shades}
+        depth_panel(sheet, f"{pretty(name)}, layer by layer", fits, looks, range(len(result["initial"][0])))
+    panel = sheet.panel("Learning", "step", "held-out error / variance")
+    for name, result in results["students"].items():
+        panel.draws(pretty(name), result["steps"][1:], np.array(result["errors"])[:, 1:], colour(name), "o-")
+    panel.level("predicting the mean", 1, INK)
 
 
 def _error(result: Students) -> Estimate:
@@ -158,22 +192,37 @@ def _error(result: Students) -> Estimate:
 
 
 def claims(results: Results, fits: FitTable, *, error: Fraction, exponent: Positive) -> Iterator[Claim]:
-    controls: dict[State, str] = {"initial": "its initialisation", "redrawn": "Gaussian weights of the same norm"}
-    for name, result in results.items():
-        statement = f"The {name} student learns the task (held-out error over the targets' variance)."
-        yield at_most(f"learns.{name}", statement, _error(result), error)
-        for state, words in controls.items():
-            statement = f"The trained {name} network's last layer has the exponent of {words} (difference in α)."
-            yield within(f"same.{name}.{state}", statement, _gap(results, fits, name, state), 0, exponent)
+    students, targets = results["students"], results["targets"]
+    statement = "Control: every student learns the task (the largest held-out error, over the targets' variance)."
+    yield at_most("learns", statement, max(map(_error, students.values())), error)
+    gains = [Estimate.of(_head_share(results, n, "trained") - _head_share(results, n, "redrawn")) for n in students]
+    statement = (
+        f"Training gathers variance in the top {targets} directions (their share, less that under Gaussian weights of "
+        "the same norm; the smallest over the students)."
+    )
+    yield at_least("head", statement, min(gains), 0)
+    for name in students:
+        key = _key(results, name, "trained")
+        statement = f"Training keeps the {pretty(name)} network's tail exponent (change in α, {fits.ranks(key)})."
+        claim = within(f"same.{name}.initial", statement, _gap(results, fits, name, "trained"), 0, exponent)
+        yield claim.unless(fits.window(key)[0] <= targets, f"the window does not start after the {targets} targets")
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
-    sentences = [
-        f"With {name}, the held-out error ends at {_error(result):.3f} of the variance. Against the initialisation the "
-        f"last layer's α {changes(_gap(results, fits, name, 'initial'))}; against Gaussian weights of the same norm "
-        f"it {changes(_gap(results, fits, name, 'redrawn'))}."
-        for name, result in results.items()
-    ]
-    shifts = span((_gap(results, fits, name, "initial").value for name in results), "+.2f")
-    draws = len(next(iter(results.values()))["errors"])
-    return Answer(f"training shifts α by {shifts}", " ".join([*sentences, spread(draws)]))
+    students = results["students"]
+
+    def listing(state: State, names: list[str]) -> str:
+        return " and ".join(f"{_gap(results, fits, name, state).value:+z.2f} ({pretty(name)})" for name in names)
+
+    def shares(state: State) -> str:
+        return span((np.median(_head_share(results, name, state)) for name in students), ".0%")
+
+    names = list(students)
+    return Answer(
+        f"Training changes an MLP's α on {fits.ranks(_key(results, names[0], 'trained'))} by "
+        f"{listing('trained', names[:2])}; the top {results['targets']} directions hold {shares('trained')} of the "
+        f"variance, against {shares('initial')} before.",
+        f"Fresh Gaussian weights with the trained norm change α by {listing('redrawn', names)}: that part is due to "
+        f"scale alone. The held-out error ends at {span(_error(each).value for each in students.values())} of the "
+        "targets' variance.",
+    )

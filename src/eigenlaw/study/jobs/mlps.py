@@ -1,14 +1,16 @@
-"""Layer-by-layer spectra of random MLPs."""
+"""Layer-by-layer spectra of random MLPs, and of iterated Gaussian sketches."""
 
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from typing import Literal, NotRequired, TypedDict
 
 import numpy as np
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.progress import progress
-from eigenlaw.data.gaussian import gaussian_batches
+from eigenlaw.data.gaussian import gaussian_batches, power_law
 from eigenlaw.data.text import Text
+from eigenlaw.spectra.solve import matrix_spectrum
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.engine.job import RNG, Cost, threads_for
 from eigenlaw.study.planning import Study
@@ -47,6 +49,25 @@ def mlp_layers(
     return job(source, variants, layers, width, depth, samples, draws, RNG)
 
 
+def sketch_layers(study: Study, dims: list[int], draws: int) -> list[list[Spectrum]]:
+    """The Gaussian input of dimension `dims[0]` and its sketches, by draw and layer."""
+    seconds = draws * sum(3e-11 * d**2 * (v + 3 * d) for v, d in pairwise(dims))
+    memory = 300 + max(1e-5 * d * (v + 3 * d) for v, d in pairwise(dims))
+    job = study.job("representations", "mlp_sketches", sketch_spectra, Cost(1 + seconds, memory, threads_for(seconds)))
+    return job(study.shared["gaussian"]["alpha"], dims, draws, RNG)
+
+
+def sketch_spectra(alpha: float, dims: list[int], draws: int, rng: np.random.Generator) -> list[list[Spectrum]]:
+    """Σ ↦ WᵀΣW/d, with no sampled rows. A Gaussian W is blind to rotations, so only the eigenvalues are passed on."""
+
+    def sketch(spectrum: Spectrum, width: int) -> Spectrum:
+        scaled = rng.standard_normal((len(spectrum), width), dtype=np.float32)
+        scaled *= np.sqrt(spectrum.eigenvalues / width).astype(np.float32)[:, None]
+        return matrix_spectrum((scaled.T @ scaled).astype(np.float64))
+
+    return [list(accumulate(dims[1:], sketch, initial=Spectrum(power_law(dims[0], alpha)))) for _ in range(draws)]
+
+
 def input_batches(source: Source, samples: int, rng: np.random.Generator) -> Iterator[Array]:
     if isinstance(source, Spectrum):
         yield from gaussian_batches(source.eigenvalues, samples, rng)
@@ -69,14 +90,18 @@ def layer_spectra(
     draws: int,
     rng: np.random.Generator,
 ) -> Layers:
+    """Within a draw every variant gets the same weights and rows, so layer 0, which `layers` starts with, is shared."""
     from eigenlaw.representations.mlp import MLP, as_input, layer_covariances
 
     spectra: Layers = {name: [] for name in variants}
-    for seed, name in progress([(seed, name) for seed in rng.integers(2**63, size=draws) for name in variants], "MLPs"):
-        draw = np.random.default_rng(seed)  # within a draw, every variant gets the same weights and rows
-        calibration = next(input_batches(source, 2048, draw))
-        mlp = MLP(calibration.shape[1], width, depth, rng=draw, **variants[name])
-        mlp.calibrate(as_input(calibration))
-        covariances = layer_covariances(mlp, input_batches(source, samples, draw), layers)
-        spectra[name].append([covariance.spectrum() for covariance in covariances])
+    for seed in progress(rng.integers(2**63, size=draws).tolist(), "MLPs"):
+        calibration = next(input_batches(source, 2048, np.random.default_rng([seed, 0])))
+        shared: list[Spectrum] = []
+        for name, options in variants.items():
+            mlp = MLP(calibration.shape[1], width, depth, rng=np.random.default_rng([seed, 1]), **options)
+            mlp.calibrate(as_input(calibration))
+            rows = input_batches(source, samples, np.random.default_rng([seed, 2]))
+            covariances = layer_covariances(mlp, rows, (layers or range(depth + 1))[len(shared) :])
+            spectra[name].append([*shared, *(covariance.spectrum() for covariance in covariances)])
+            shared = spectra[name][-1][:1]
     return spectra
