@@ -9,7 +9,7 @@ def trials(outcome, value):
 
 PLANTS = {
     "estimator_accuracy.coverage.*": (trials("covers corrected", True), trials("covers corrected", False)),
-    "estimator_accuracy.false.*": (trials("break corrected", False), trials("break corrected", True)),
-    "estimator_accuracy.bias.*": (trials("error corrected", 0.001), trials("error corrected", 0.1)),
+    "estimator_accuracy.false": (trials("break corrected", False), trials("break corrected", True)),
+    "estimator_accuracy.bias": (trials("error corrected", 0.001), trials("error corrected", 0.1)),
     "estimator_accuracy.textbook": (trials("covers ols", False), trials("covers ols", True)),
 }

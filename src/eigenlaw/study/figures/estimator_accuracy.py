@@ -13,7 +13,9 @@ from eigenlaw.fits.crossover import crossover
 from eigenlaw.fits.exponent import METHODS
 from eigenlaw.fits.exponent import fit as fit_exponent
 from eigenlaw.fits.window import log_points
-from eigenlaw.plots.style import BLUE, GREY, ORANGE
+from eigenlaw.plots.labels import pretty
+from eigenlaw.plots.panel import Panel
+from eigenlaw.plots.style import BLUE, GREEN, GREY, ORANGE, PURPLE
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.study.kit import (
     RNG,
@@ -39,14 +41,21 @@ from eigenlaw.study.kit import (
 from eigenlaw.study.shared_panels import estimates
 
 ABOUT = About(
-    title="How far a fitted exponent can be trusted",
+    title="How far can a fitted exponent be trusted?",
     slides=("The spectrum is a useful first coordinate system",),
-    shows="Pure power laws, sampled with Gaussian rows, Student-t rows, and rows that share a topic within documents. "
-    "Plain and weighted fits describe the sample's spectrum, which sampling has bent; the corrected fit estimates the "
-    "population's. The textbook interval and the textbook F-test for a break treat eigenvalues as independent points, "
-    "which they are not. Bands are 95% intervals over the draws.",
+    formula=r"$\lambda_j \propto j^{-\alpha},\quad \mathrm{bias} = \mathbb{E}[\hat{\alpha}] - \alpha$",
+    shows=r"We draw $n$ rows of dimension $D$ from a pure power law, and estimate its known $\alpha$. Least squares "
+    "and its weighted form describe the sample's spectrum, which sampling has bent. The corrected fit estimates the "
+    "population's. Left: the bias, for Gaussian rows. Middle: how often a 95% interval covers the truth. Right: how "
+    "often a test finds a crossover, where there is none. Student-t rows have heavy tails, and rows in documents share "
+    "a topic. The textbook interval and F-test of least squares treat eigenvalues as independent points, which they "
+    "are not.",
+    limits="The planted spectra are exact power laws. A real spectrum bends, and its exponent then describes the "
+    "window only.",
 )
 KINDS = {"gaussian": "Gaussian rows", "student": "Student-t rows", "documents": "Rows within documents"}
+SHORT = {"gaussian": "Gauss", "student": "heavy\ntails", "documents": "shared\ntopics"}
+LOOKS = {"ols": (GREY, "s"), "weighted": (ORANGE, "^"), "corrected": (BLUE, "o")}
 
 
 class Results(TypedDict):
@@ -132,47 +141,86 @@ def _rate(events: Array) -> Estimate:
     )
 
 
+def _name(method: str) -> str:
+    return "corrected fit" if method == "corrected" else pretty(method)
+
+
+def _against_rows(sheet: Sheet, results: Results, title: str, y: str) -> Panel:
+    panel = sheet.panel(title, "rows per dimension, $n\\,/\\,D$", y, log="x")
+    panel.ticks(results["ratios"])
+    return panel
+
+
+def _bias(sheet: Sheet, results: Results, kind: str, title: str) -> None:
+    panel = _against_rows(sheet, results, title, "bias of α, ranks {}–{}".format(*results["window"]))
+    for method, (shade, marker) in LOOKS.items():
+        biases = [_mean(each) for each in results["trials"][kind][f"error {method}"]]
+        estimates(panel, _name(method), results["ratios"], biases, shade, f"{marker}-")
+    panel.level("no bias", 0, legend=False)
+
+
+def _percent(events: Array) -> Estimate:
+    return Estimate(*(100 * each for each in _rate(events)))
+
+
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(9)
-    rows = (
-        ("error", "bias", "bias of α, ranks {}–{}".format(*results["window"]), "no bias", 0),
-        ("covers", "coverage", "share of 95% intervals that cover", "95%", 0.95),
-        ("break", "false crossovers", "share with a false crossover", "5%", 0.05),
-    )
-    for outcome, title, label, reference, level in rows:
-        for kind, trials in results["trials"].items():
-            panel = sheet.panel(f"{KINDS[kind]}: {title}", f"n / D, with D = {results['dim']}", label, log="x")
-            for method, shade in zip(METHODS, (GREY, ORANGE, BLUE), strict=True):
-                values = [(_mean if outcome == "error" else _rate)(each) for each in trials[f"{outcome} {method}"]]
-                estimates(panel, method, results["ratios"], values, shade)
-            panel.level(reference, level)
-            panel.ticks(results["ratios"])
+    sheet.layout(3)
+    _bias(sheet, results, "gaussian", "Bias, for Gaussian rows")
+    for outcome, title, aim in (("covers", "Intervals that cover", 95), ("break", "False crossovers", 5)):
+        panel, places = sheet.panel(title, "kind of rows", "share of draws, in %", log=""), np.arange(len(KINDS))
+        for shift, (method, (shade, marker)) in zip((-0.2, 0, 0.2), LOOKS.items(), strict=True):
+            rate, *band = np.transpose([_percent(results["trials"][kind][f"{outcome} {method}"]) for kind in KINDS])
+            panel.points(_name(method), places + shift, rate, shade, band=(band[0], band[1]), marker=marker)
+        panel.level("the aim", aim)
+        panel.ticks(places, list(SHORT.values()))
+        panel.ax.set(xlim=(-0.5, len(KINDS) - 0.5), ylim=(-3, 103))
+    sheet.share_legend(f"$D$ = {results['dim']}; bands and bars are 95% intervals", below=True)
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(4, columns=2)
+    for kind in ("student", "documents"):
+        _bias(sheet, results, kind, f"{KINDS[kind]}: bias")
+    for outcome, title, aim in (("covers", "intervals that cover", 95), ("break", "false crossovers", 5)):
+        panel = _against_rows(sheet, results, f"Corrected fit: {title}", "share of draws, in %")
+        for (kind, trials), shade in zip(results["trials"].items(), (BLUE, GREEN, PURPLE), strict=True):
+            rates = [_percent(each) for each in trials[f"{outcome} corrected"]]
+            estimates(panel, KINDS[kind], results["ratios"], rates, shade)
+        panel.level("the aim", aim)
+
+
+def _worst_bias(results: Results, method: str) -> Estimate:
+    """For Gaussian rows, over the sample sizes."""
+    return max(map(_mean, results["trials"]["gaussian"][f"error {method}"]), key=lambda bias: abs(bias.value))
+
+
+def _pooled(results: Results, outcome: str) -> Estimate:
+    return _rate(np.array([trials[outcome] for trials in results["trials"].values()]))
 
 
 def claims(
     results: Results, fits: FitTable, *, bias: Positive, coverage: Fraction, false_crossovers: Fraction
 ) -> Iterator[Claim]:
+    statement = "The corrected fit is unbiased for Gaussian rows (mean error at the worst sample size)."
+    yield within("bias", statement, _worst_bias(results, "corrected"), 0, bias)
     for kind, trials in results["trials"].items():
         statement = f"{KINDS[kind]}: the corrected fit's 95% interval covers the truth (share of all draws)."
         yield at_least(f"coverage.{kind}", statement, _rate(trials["covers corrected"]), coverage)
-        statement = f"{KINDS[kind]}: a pure power law rarely gets a crossover (share of all draws)."
-        yield at_most(f"false.{kind}", statement, _rate(trials["break corrected"]), false_crossovers)
-    trials = results["trials"]["gaussian"]
-    for ratio, errors in zip(results["ratios"], trials["error corrected"], strict=True):
-        statement = f"The corrected fit is unbiased for Gaussian rows at n = {ratio:g} D (mean error)."
-        yield within(f"bias.{ratio:g}", statement, _mean(errors), 0, bias)
-    statement = "A plain fit's textbook interval covers too rarely, even for Gaussian rows (share of all draws)."
-    yield at_most("textbook", statement, _rate(trials["covers ols"]), coverage)
+    statement = "A pure power law rarely gets a crossover (share of all draws, of every kind of rows)."
+    yield at_most("false", statement, _pooled(results, "break corrected"), false_crossovers)
+    statement = "Control: the textbook interval of least squares covers too rarely (share of all Gaussian draws)."
+    yield at_most("textbook", statement, _rate(results["trials"]["gaussian"]["covers ols"]), coverage)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
     trials = results["trials"]
-    worst = {method: np.abs(trials["gaussian"][f"error {method}"].mean(axis=1)).max() for method in METHODS}
-    covers = "; ".join(f"{KINDS[kind]} {_rate(each['covers corrected']):.0%}" for kind, each in trials.items())
+    covers = {kind: _rate(each["covers corrected"]).value for kind, each in trials.items()}
     return Answer(
-        f"the correction takes the worst bias from {worst['ols']:.3f} to {worst['corrected']:.3f}",
-        f"For Gaussian rows the worst bias over n/D is {worst['ols']:.3f} for the plain fit, "
-        f"{worst['weighted']:.3f} for "
-        f"the weighted one and {worst['corrected']:.3f} for the corrected one. Share of corrected intervals that cover "
-        f"the truth: {covers}. The plain fit's textbook interval covers {_rate(trials['gaussian']['covers ols']):.0%}.",
+        f"For Gaussian rows, the corrected fit's 95% interval covers the true α in {covers['gaussian']:.0%} of draws, "
+        f"and the textbook interval of least squares in {_rate(trials['gaussian']['covers ols']).value:.0%}.",
+        f"Their worst biases are {_worst_bias(results, 'corrected').value:+z.3f} and "
+        f"{_worst_bias(results, 'ols').value:+z.3f}. The corrected interval covers {covers['student']:.0%} for "
+        f"Student-t rows and {covers['documents']:.0%} for rows within documents. Our test finds a false crossover in "
+        f"{_pooled(results, 'break corrected').value:.0%} of all draws, and the textbook F-test in "
+        f"{_pooled(results, 'break ols').value:.0%}.",
     )
