@@ -7,36 +7,41 @@ import numpy as np
 from eigenlaw.plots.labels import law
 from eigenlaw.plots.panel import OVER_TOP, Panel, Scale
 from eigenlaw.plots.sheet import Sheet
-from eigenlaw.plots.style import INK, ramp
+from eigenlaw.plots.style import GREY, ramp
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.fit_table import FitTable
 from eigenlaw.study.layer_fits import Draws, layer_alphas
 from eigenlaw.study.shared_panels import estimates
 
 
-def law_beside(
-    panel: Panel, fits: FitTable, name: str, spectra: Sequence[Spectrum], colour: str, over: Scale, lift: float
+def laws_outside(
+    panel: Panel, fits: FitTable, curves: Mapping[str, tuple[Sequence[Spectrum], str]], over: Scale, lift: float
 ) -> None:
-    """The fit `name` as a dashed line a factor `lift` above or below its spectrum, with its law on the far side."""
-    alpha, window = fits.estimate(name).value, fits.window(name)
-    panel.law(f"fit: {law(alpha)}", spectra, window, alpha, colour, over=over, lift=lift, legend=False, weight=0.8)
-    x, y = np.sqrt(np.prod(np.asarray(panel.ax.lines[-1].get_xydata()), axis=0))
-    side = {"ha": "left", "va": "bottom"} if lift > 1 else {"ha": "right", "va": "top"}
-    panel.text(law(alpha), x, y, colour, size="large", **side)
+    """Two fits as labelled dashed lines, a factor `lift` above the upper curve and below the lower one.
+
+    `curves` gives each fit's spectra and colour.
+    """
+    lines = []
+    for name, (spectra, shade) in curves.items():
+        alpha, window = fits.estimate(name).value, fits.window(name)
+        units = [each.eigenvalues[0] if over == "top" else each.eigenvalues.sum() for each in spectra]
+        height = np.median([each.eigenvalues[window[1] - 1] / unit for each, unit in zip(spectra, units, strict=True)])
+        lines.append((height, alpha, window, spectra, shade))
+    for side, (_, alpha, window, spectra, shade) in zip((-1, 1), sorted(lines, key=lambda line: line[0]), strict=True):
+        panel.law(law(alpha), spectra, window, alpha, shade, over=over, lift=lift**side, legend=False, weight=0.8)
+        x, y = np.sqrt(np.prod(np.asarray(panel.ax.lines[-1].get_xydata()), axis=0))
+        place = {"ha": "left", "va": "bottom"} if side > 0 else {"ha": "right", "va": "top"}
+        panel.text(law(alpha), x * 1.1**side, y * 1.1**side, shade, size="large", **place)
 
 
 def layers_panel(sheet: Sheet, title: str, fits: FitTable, name: str, draws: Draws, labels: Mapping[int, str]) -> Panel:
-    """λ_j/λ₁ at the layers that have `labels`, with the fits of the input and of the last."""
-    panel, last = sheet.panel(title, y=OVER_TOP), max(labels)
-    shades = dict(zip(labels, [INK, *ramp(len(labels) - 1)[::-1]], strict=True))
-    for (layer, label), weight in zip(labels.items(), np.linspace(1.5, 0.8, len(labels)), strict=True):
-        spectra = [draw[layer] for draw in draws]
-        medians = np.median([each.eigenvalues / each.eigenvalues[0] for each in spectra], axis=0)
+    """The median λ_j/λ₁ at the layers that have `labels`, with the fits of the input and of the last."""
+    panel, shades = sheet.panel(title, y=OVER_TOP), dict(zip(labels, [GREY, *ramp(len(labels) - 1)], strict=True))
+    for (layer, label), weight in zip(labels.items(), np.linspace(1.7, 0.8, len(labels)), strict=True):
+        medians = np.median([draw[layer].eigenvalues / draw[layer].eigenvalues[0] for draw in draws], axis=0)
         panel.spectrum(label, Spectrum(medians), shades[layer], weight=weight)
-    flatter = fits.estimate(f"{name} layer {last}").value < fits.estimate(f"{name} layer 0").value
-    for layer, above in ((0, not flatter), (last, flatter)):
-        spectra = [draw[layer] for draw in draws]
-        law_beside(panel, fits, f"{name} layer {layer}", spectra, shades[layer], "top", 2 if above else 0.5)
+    ends = {f"{name} layer {layer}": ([draw[layer] for draw in draws], shades[layer]) for layer in (0, max(labels))}
+    laws_outside(panel, fits, ends, "top", 2)
     inputs = draws[0][0].eigenvalues[: min(draws[0][0].rank, max(each.rank for each in draws[0][1:]))]
     panel.ax.set(xlim=(0.85, 1.1 * len(inputs)), ylim=(inputs[len(inputs) // 2] / inputs[0] / 8, 4))
     panel.legend(corner="lower left")
@@ -51,7 +56,7 @@ def depth_panel(
     panel = sheet.panel(title, "layer", f"α on {fits.ranks(first)}", log="")
     for name, (label, shade) in looks.items():
         estimates(panel, label, layers, layer_alphas(fits, name, layers), shade)
-    panel.level("the input's α", fits.estimate(first).value, legend=False)
+    panel.level("the input's α", fits.estimate(first).value)
     panel.whole_ticks()
     panel.legend(range_note(len(fits.values(first))), "lower left")
     return panel

@@ -14,7 +14,7 @@ def last_lowered(old):
 
 
 def ranges(kind, values):
-    return stored(f"agreements/y^2/{kind}/ranges", np.repeat(np.array(values)[:, None], 9, axis=1))
+    return stored(f"agreements/y^2/{kind}/ranges", lambda old: np.full(old.shape, np.c_[values]))
 
 
 def without_tails(key):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TypedDict, cast
 
 from eigenlaw.base.arrays import log_spaced
-from eigenlaw.plots.labels import pretty
+from eigenlaw.plots.labels import law, pretty
 from eigenlaw.plots.panel import OVER_TOP
 from eigenlaw.plots.style import BLUE, BROWN, GREY, INK, ORANGE, PURPLE, SKY, colour, spare
 from eigenlaw.study.jobs.features import gaussian_input
@@ -25,7 +25,7 @@ from eigenlaw.study.kit import (
     within,
 )
 from eigenlaw.study.layer_fits import drift, fit_networks, preserved
-from eigenlaw.study.layer_panels import depth_panel, law_beside
+from eigenlaw.study.layer_panels import depth_panel
 from eigenlaw.study.wording import span
 
 ABOUT = About(
@@ -118,11 +118,11 @@ def _extremes(results: Results, fits: FitTable) -> tuple[str, str]:
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(2, widths=(4, 5))
+    sheet.layout(2, widths=(4, 5.2))
     drifts, depth, variants = _drifts(results, fits), results["layers"][-1], results["variants"]
     least, most = _extremes(results, fits)
     draws = len(results["spectra"][least])
-    x = f"change in α, {fits.ranks(f'{least} layer 0')}" + f"\n(black: range of {draws} draws)" * (draws > 1)
+    x = f"change in α, {fits.ranks(f'{least} layer 0')}" + f"\n(black lines span {draws} draws)" * (draws > 1)
     panel = sheet.panel(f"After {depth} layers", x, "", log="")
     for row, (name, change) in enumerate(drifts.items()):
         panel.ax.barh(row, change.value, 0.7, color=colour(variants[name]["activation"]))
@@ -130,19 +130,20 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.ax.set_yticks(range(len(drifts)), [_label(variants[name]) for name in drifts])
     panel.ax.set_ylim(len(drifts) - 0.4, -0.6)
     panel.ax.grid(False, axis="y")
+    panel.ax.locator_params("x", nbins=4)
     panel.mark("no change", 0, INK, "-", legend=False)
 
     panel = sheet.panel("The smallest and the largest change", y=OVER_TOP)
-    inputs = [draw[0] for draw in results["spectra"][least]]
-    last = min(inputs[0].rank, 3 * fits.window(f"{least} layer 0")[1])
-    panel.spectrum("input", inputs, INK, over="top", last=last)
-    law_beside(panel, fits, f"{least} layer 0", inputs, INK, "top", 0.45)
-    for name, shade in {least: BLUE, most: ORANGE}.items():
-        spectra = [draw[-1] for draw in results["spectra"][name]]
-        panel.spectrum(_label(variants[name]), spectra, shade, over="top", last=last)
-        law_beside(panel, fits, f"{name} layer {depth}", spectra, shade, "top", 1.4)
-    panel.ax.set_ylim(inputs[0].eigenvalues[last - 1] / inputs[0].eigenvalues[0] / 3, 2.5)
-    panel.legend(corner="lower left")
+    window = fits.window(f"{least} layer 0")
+    curves = [("input", least, 0, GREY), (_label(variants[least]), least, -1, BLUE)]
+    for label, name, index, shade in curves + [(_label(variants[most]), most, -1, ORANGE)] * (most != least):
+        spectra = [draw[index] for draw in results["spectra"][name]]
+        alpha = fits.estimate(f"{name} layer {results['layers'][index]}").value
+        panel.spectrum(f"{label}: {law(alpha)}", spectra, shade, over="top", last=3 * window[1], weight=1.6)
+        panel.law(f"{label}, fit", spectra, window, alpha, over="top", legend=False, weight=0.7)
+    low, high = panel.ax.get_ylim()
+    panel.ax.set_ylim(low * (low / high) ** 0.42, high)
+    panel.legend("dashed: fits" + "; bands span the draws" * (draws > 1), "lower left")
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:

@@ -36,9 +36,9 @@ ABOUT = About(
     question="Do random layers keep the exponent of natural images, which are far from Gaussian?",
     shows="Left: a power-law covariance passes through linear sketches, each a product with a Gaussian matrix $W$. "
     "Middle: image patches pass through a random MLP, whose pre-activations have root mean square 1 in every layer. "
-    f"Right: the change in its exponent, beside two controls. Weak tanh has pre-activations of size {WEAK}, where it "
-    "is almost linear. The linear network feels finite width alone. The details add Gaussian rows with the patches' "
-    "covariance.",
+    f"Right: the change in its exponent, beside two controls. Small weights give pre-activations of size {WEAK}, "
+    "where tanh is almost linear. The linear network feels finite width alone. The details add Gaussian rows with the "
+    "patches' covariance.",
     limits="By default the patches come from four photographs, so the input's exponent is theirs and not that of "
     "natural images at large. The lecture used whole CIFAR-10 images, so only the changes can be compared. Its "
     "weights' scale is not known to us.",
@@ -83,6 +83,10 @@ def _featured(results: Results) -> tuple[str, int]:
     return name, len(draws[0]) - 1
 
 
+def _label(name: str) -> str:
+    return "tanh, small weights" if name == "weak tanh" else pretty(name)
+
+
 def _sketched(results: Results) -> list[int]:
     return [len(each) for each in results["sketches"]["linear"][0]]
 
@@ -90,23 +94,21 @@ def _sketched(results: Results) -> list[int]:
 def _patches(sheet: Sheet, results: Results, fits: FitTable, name: str) -> None:
     depth = _featured(results)[1]
     labels = layer_labels(sorted({round(depth * k / 4) for k in range(5)}))
-    layers_panel(sheet, f"Images, {pretty(name)} layers", fits, f"images {name}", results["images"][name], labels)
+    layers_panel(sheet, f"Images through {_label(name)}", fits, f"images {name}", results["images"][name], labels)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(3, widths=(5, 5, 4.4))
+    sheet.layout(3, widths=(5, 5, 5))
     (name, depth), draws = _featured(results), results["sketches"]["linear"]
-    labels = {k: f"{'→' if k else 'input,'} {dim:,}" for k, dim in enumerate(_sketched(results))}
-    layers_panel(sheet, "Linear sketches", fits, "sketches linear", draws, labels)
+    labels = {k: f"sketch {k}: {dim:,}" if k else f"input: {dim:,}" for k, dim in enumerate(_sketched(results))}
+    layers_panel(sheet, "Linear sketches", fits, "sketches linear", draws, labels).legend("dimension", "lower left")
     _patches(sheet, results, fits, name)
-    panel = sheet.panel(
-        "Images: change in α", "layer", f"α minus the input's, {fits.ranks('images linear layer 0')}", ""
-    )
+    panel = sheet.panel("Images: the drift", "layer", f"change in α, {fits.ranks('images linear layer 0')}", log="")
     for each, shade in {"linear": GREY, "weak tanh": BLUE, name: colour(name)}.items():
         changes = [drift(fits, f"images {each}", layer).value for layer in range(1, depth + 1)]
-        panel.line(pretty(each), range(depth + 1), [0, *changes], shade, "o-")
+        panel.line(_label(each), range(depth + 1), [0, *changes], shade, "o-")
     spread = LECTURE[1] - LECTURE[0]
-    label = "lecture's tanh:\nα = {:.2f} to {:.2f}".format(*LECTURE)
+    label = f"lecture's tanh: ±{spread:.2f}\n(α = {LECTURE[0]:.2f} to {LECTURE[1]:.2f})"
     panel.ax.axhspan(-spread, spread, color=ORANGE, alpha=0.35, lw=0, label=label)
     low, high = panel.ax.get_ylim()
     panel.ax.set_ylim(low - 0.55 * (high - low), high)
@@ -120,8 +122,10 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(len(others[:5]) + 1, columns=2)
     for each in others[:5]:
         _patches(sheet, results, fits, each)
-    looks = {f"images {each}": (pretty(each), colour(each)) for each in results["images"]}
-    looks |= {"images weak tanh": ("weak tanh", BLUE), f"Gaussian {name}": (f"{pretty(name)}, Gaussian rows", ORANGE)}
+    looks = {
+        f"images {each}": (_label(each), BLUE if each == "weak tanh" else colour(each)) for each in results["images"]
+    }
+    looks |= {f"Gaussian {name}": (f"{pretty(name)}, Gaussian rows", ORANGE)}
     panel = depth_panel(sheet, "Layer by layer", fits, looks, range(depth + 1))
     panel.line("ReLU, CIFAR-10", range(len(CIFAR)), CIFAR, INK, "x")
 
@@ -132,7 +136,7 @@ def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[
     statement = f"Linear sketches keep the input's exponent ({change}, after {sketches})."
     yield within("sketches", statement, drift(fits, "sketches linear", sketches), 0, exponent, "statement")
     for each in [each for each in results["images"] if each != "linear"]:
-        statement = f"Random {pretty(each)} layers keep the images' exponent ({change}, after {depth})."
+        statement = f"A random MLP ({_label(each)}) keeps the images' exponent ({change}, after {depth} layers)."
         id, moved = f"preserved.{each.replace(' ', '-')}", drift(fits, f"images {each}", depth)
         yield preserved(id, statement, moved, control, exponent, "number" if each == "tanh" else "hypothesis")
     statement = f"Images and Gaussian rows of equal covariance agree after {depth} {pretty(name)} layers (gap in α)."

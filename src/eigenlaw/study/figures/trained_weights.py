@@ -35,7 +35,7 @@ from eigenlaw.study.kit import (
     within,
 )
 from eigenlaw.study.layer_fits import fit_networks
-from eigenlaw.study.layer_panels import depth_panel, law_beside, range_note
+from eigenlaw.study.layer_panels import depth_panel, laws_outside, range_note
 from eigenlaw.study.wording import span
 
 ABOUT = About(
@@ -162,10 +162,11 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel = sheet.panel(f"{pretty(name)} network, last hidden layer", y=OVER_TRACE)
         window, initial = fits.window(_key(results, name, "initial")), _last(result, "initial")
         last = max(window[1], initial[0].rank * 2 // 3)
-        looks: tuple[tuple[State, str, float], ...] = (("initial", GREY, 1.5), ("trained", colour(name), 1 / 1.5))
-        for state, shade, lift in looks:
+        shades: dict[State, str] = {"initial": GREY, "trained": colour(name)}
+        for state, shade in shades.items():
             panel.spectrum(STATES[state], _last(result, state), shade, over="trace", last=last)
-            law_beside(panel, fits, _key(results, name, state), _last(result, state), shade, "trace", lift)
+        curves = {_key(results, name, state): (_last(result, state), shade) for state, shade in shades.items()}
+        laws_outside(panel, fits, curves, "trace", 1.5)
         panel.mark("the number of targets", targets, legend=False)
         panel.text(f" {targets} targets", targets, 0.95, transform=panel.ax.get_xaxis_transform(), va="top")
         panel.legend(range_note(len(initial)), "lower left")
