@@ -58,7 +58,7 @@ def depth_panel(
         estimates(panel, label, layers, layer_alphas(fits, name, layers), shade)
     panel.level("the input's α", fits.estimate(first).value)
     panel.whole_ticks()
-    panel.legend(range_note(len(fits.values(first))), "lower left")
+    panel.legend(range_note(len(fits.values(first))) or "bands: 95% intervals", "lower left")
     return panel
 
 

@@ -118,9 +118,17 @@ def _extremes(results: Results, fits: FitTable) -> tuple[str, str]:
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    if sheet.size == "column":  # stacked panels share a margin, and the bars' names need half the width
+        _changes(sheet, results, fits)
+        return
     sheet.layout(2, widths=(4, 5.2))
+    _changes(sheet, results, fits)
+    _spectra(sheet, results, fits)
+
+
+def _changes(sheet: Sheet, results: Results, fits: FitTable) -> None:
     drifts, depth, variants = _drifts(results, fits), results["layers"][-1], results["variants"]
-    least, most = _extremes(results, fits)
+    least = next(iter(drifts))
     draws = len(results["spectra"][least])
     x = f"change in α, {fits.ranks(f'{least} layer 0')}" + f"\n(black lines span {draws} draws)" * (draws > 1)
     panel = sheet.panel(f"After {depth} layers", x, "", log="")
@@ -133,6 +141,10 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.ax.locator_params("x", nbins=4)
     panel.mark("no change", 0, INK, "-", legend=False)
 
+
+def _spectra(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    (least, most), variants = _extremes(results, fits), results["variants"]
+    draws = len(results["spectra"][least])
     panel = sheet.panel("The smallest and the largest change", y=OVER_TOP)
     window = fits.window(f"{least} layer 0")
     curves = [("input", least, 0, GREY), (_label(variants[least]), least, -1, BLUE)]

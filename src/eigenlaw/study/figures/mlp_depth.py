@@ -124,9 +124,9 @@ def answer(results: Results, fits: FitTable) -> Answer:
         return ", ".join(f"{drift(fits, f'{source} {name}', layer).value:+z.2f} ({pretty(name)})" for name in names)
 
     return Answer(
-        f"Through {depth} random layers the fitted α = {start:.2f} changes by {listing('Gaussian', depth, shown)}, on "
-        f"{fits.ranks('Gaussian linear layer 0')}; the linear change is finite width alone.",
+        f"By layer {depth} of a random MLP, α = {start:.2f} on {fits.ranks('Gaussian linear layer 0')} has changed by "
+        f"{listing('Gaussian', depth, shown)}; the linear change is due to finite width alone.",
         f"The first layer changes it by {listing('Gaussian', 1, [*names, 'linear'])}. Embedded Zipf text starts at "
-        f"α = {fits.estimate('Zipf linear layer 0').value:.2f}, and {depth} layers change that by "
+        f"α = {fits.estimate('Zipf linear layer 0').value:.2f}, and by layer {depth} changes by "
         f"{listing('Zipf', depth, [*names, 'linear'])}.",
     )

@@ -1,16 +1,15 @@
 """An MLP's spectra before and after it learns a task."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Literal, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
-from eigenlaw.data.gaussian import gaussian_batches
 from eigenlaw.plots.labels import pretty
 from eigenlaw.plots.panel import OVER_TRACE
 from eigenlaw.plots.style import GREY, INK, SKY, colour
 from eigenlaw.study.jobs.features import gaussian_input
+from eigenlaw.study.jobs.students import STATES, State, Students, Task, train_students
 from eigenlaw.study.kit import (
     OPEN_QUESTIONS,
     SCRATCH,
@@ -52,24 +51,7 @@ ABOUT = About(
     limits="One task of low dimension, one optimiser and a short run. A task that needs more directions, or weight "
     "decay, may shape the spectrum differently.",
 )
-State = Literal["initial", "trained", "redrawn"]
-STATES: dict[State, str] = {"initial": "initialisation", "trained": "trained", "redrawn": "Gaussian, same norm"}
-
-
-class Task(TypedDict):
-    learning_rate: Positive
-    targets: Count
-    teacher_depth: Count
-    batch: Count
-    steps: Count
-
-
-class Students(TypedDict):
-    steps: list[int]
-    errors: list[list[float]]  # by draw and step
-    initial: list[list[Spectrum]]  # by draw and layer
-    trained: list[list[Spectrum]]
-    redrawn: list[list[Spectrum]]
+WORDS: dict[State, str] = {"initial": "initialisation", "trained": "trained", "redrawn": "Gaussian, same norm"}
 
 
 class Results(TypedDict):
@@ -98,38 +80,6 @@ def needs(
         for activation in activations
     }
     return {"students": students, "targets": task["targets"]}
-
-
-def train_students(
-    inputs: Spectrum,
-    activation: str,
-    width: int,
-    depth: int,
-    samples: int,
-    draws: int,
-    task: Task,
-    rng: np.random.Generator,
-    scratch: Path,
-) -> Students:
-    from eigenlaw.representations.mlp import MLP, as_input, layer_covariances
-    from eigenlaw.representations.resumable import checkpoint_steps
-    from eigenlaw.representations.teacher import TeacherTask, redraw_weights, train_student
-
-    variances, steps = inputs.eigenvalues, checkpoint_steps(task["steps"], 12)
-    result: Students = {"steps": steps, "errors": [], "initial": [], "trained": [], "redrawn": []}
-    for seed in rng.integers(2**63, size=draws).tolist():
-        draw = np.random.default_rng([seed, 4])
-        student = MLP(width, width, depth, activation, draw)
-        student.calibrate(as_input(next(gaussian_batches(variances, 2048, draw))))
-        for state in STATES:
-            if state == "trained":
-                errors = train_student(student, variances, TeacherTask(**task), steps, seed, scratch / f"{seed}.pt")
-                result["errors"].append(errors)
-            elif state == "redrawn":
-                redraw_weights(student, draw)
-            rows = gaussian_batches(variances, samples, np.random.default_rng([seed, 5]))
-            result[state].append([covariance.spectrum() for covariance in layer_covariances(student, rows)])
-    return result
 
 
 def fit(fits: FitTable, results: Results, *, window: Window) -> None:
@@ -164,7 +114,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         last = max(window[1], initial[0].rank * 2 // 3)
         shades: dict[State, str] = {"initial": GREY, "trained": colour(name)}
         for state, shade in shades.items():
-            panel.spectrum(STATES[state], _last(result, state), shade, over="trace", last=last)
+            panel.spectrum(WORDS[state], _last(result, state), shade, over="trace", last=last)
         curves = {_key(results, name, state): (_last(result, state), shade) for state, shade in shades.items()}
         laws_outside(panel, fits, curves, "trace", 1.5)
         panel.mark("the number of targets", targets, legend=False)
@@ -179,7 +129,7 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     shown = list(results["students"].items())[:5]
     sheet.layout(len(shown) + 1)
     for name, result in shown:
-        shades = zip(STATES.items(), (GREY, colour(name), SKY), strict=True)
+        shades = zip(WORDS.items(), (GREY, colour(name), SKY), strict=True)
         looks = {f"{name} {state}": (words, shade) for (state, words), shade in shades}
         depth_panel(sheet, f"{pretty(name)}, layer by layer", fits, looks, range(len(result["initial"][0])))
     panel = sheet.panel("Learning", "step", "held-out error / variance")

@@ -112,7 +112,7 @@ def _structural(sheet: Sheet, results: Results, name: str, title: str) -> Panel:
 
 def _statistical(sheet: Sheet, results: Results, name: str, title: str) -> Panel:
     panel, widths = (
-        sheet.panel(title, "width $d$", f"last rank within {FACTOR - 1:.0%} of infinite width"),
+        sheet.panel(title, "width $d$", f"last rank within {FACTOR - 1:.0%}"),
         np.array(results["widths"]),
     )
     for kind, shade, style in (("Gaussian", GREY, "s-"), ("tensor", colour(name), "o-")):
@@ -187,8 +187,9 @@ def answer(results: Results, fits: FitTable) -> Answer:
         else "The ranges are too short to give a slope."
     )
     return Answer(
-        f"The logarithm lifts $y^2$ by a factor {_over(results, 'y^2', 1)[-1]:.1f} over ranks {START}–{last}; at width "
-        f"{results['widths'][-1]} the kernel follows that spectrum to rank {tensor}, and Gaussian rows to {gaussian}.",
+        f"At infinite width, $y^2$ gains a factor {_over(results, 'y^2', 1)[-1]:.1f} on $j^{{-\\alpha}}$ over ranks "
+        f"{START}–{last}; width {results['widths'][-1]} follows that spectrum to rank {tensor}, and Gaussian rows to "
+        f"rank {gaussian}.",
         f"{slope} Even without heavy tails, sampling ends the range at {gaussian / results['widths'][-1]:.0%} of the "
         "width.",
     )

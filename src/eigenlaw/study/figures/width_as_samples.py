@@ -72,7 +72,7 @@ def _gaussian_rate(ratio: Array) -> Array:
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     heads, widths, found = np.array(results["heads"]), results["widths"], results["errors"]
-    panel = sheet.panel("Estimating a $k$ × $k$ identity covariance from $d$ samples", SHARE, ERROR)
+    panel = sheet.panel("A $k$ × $k$ covariance, from $d$ samples", SHARE, ERROR)
     for d, values, shade in zip(widths, found["tensor"], ramp(len(widths)), strict=True):
         panel.draws(f"tensor features, $d$ = {d}", heads / d, values, shade, "o-")
     shares = np.outer(1 / np.array(widths), heads).ravel()
