@@ -88,8 +88,8 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
     raw, chaos = results["kernels"]["raw"], results["kernels"]["chaos"]
     panel = sheet.panel(f"Spectra for $f(y) = y^2$ at width $d$ = {raw.dim}")
-    panel.spectrum(RAW, raw, ORANGE, last=raw.dim // 2, weight=2.4)
-    panel.spectrum(CHAOS, chaos, BLUE, last=raw.dim // 2, weight=0.9)
+    panel.spectrum(RAW, raw, ORANGE, last=len(raw) // 2, weight=2.4)
+    panel.spectrum(CHAOS, chaos, BLUE, last=len(raw) // 2, weight=0.9)
     fit_line(panel, fits, "chaos", chaos, lift=2)
     panel.legend(corner="lower left")
 
