@@ -49,8 +49,8 @@ ABOUT = About(
     "unknown: compare slopes, not heights.",
     status="Both rates are proved up to constants. The second is only a guarantee, and the true range may grow faster. "
     f"The proof allows any fixed factor; the ranges measured here ask for {FACTOR}.",
-    limits="The details repeat this for $y^3$. Its linear part supplies most of the first eigenvalues, so it reaches the "
-    "theorem's curve only at much later ranks.",
+    limits="The details repeat this for $y^3$. Its linear part supplies most of the first eigenvalues, so it reaches "
+    "the theorem's curve only at much later ranks.",
 )
 LEAST_RANGE = 5  # a shorter range turns on single eigenvalues, and gives no slope
 ROWS = {"tensor": "random features", "Gaussian": "control: Gaussian rows"}
