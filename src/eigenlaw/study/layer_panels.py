@@ -43,7 +43,7 @@ def layers_panel(sheet: Sheet, title: str, fits: FitTable, name: str, draws: Dra
     ends = {f"{name} layer {layer}": ([draw[layer] for draw in draws], shades[layer]) for layer in (0, max(labels))}
     laws_outside(panel, fits, ends, "top", 2)
     inputs = draws[0][0].eigenvalues[: min(draws[0][0].rank, max(each.rank for each in draws[0][1:]))]
-    panel.ax.set(xlim=(0.85, 1.1 * len(inputs)), ylim=(inputs[len(inputs) // 2] / inputs[0] / 8, 4))
+    panel.ax.set(xlim=(0.85, 1.1 * len(inputs)), ylim=(inputs[len(inputs) // 2] / inputs[0] / 25, 4))
     panel.legend(corner="lower left")
     return panel
 

@@ -54,7 +54,7 @@ ABOUT = About(
     "window only.",
 )
 KINDS = {"gaussian": "Gaussian rows", "student": "Student-t rows", "documents": "Rows within documents"}
-SHORT = {"gaussian": "Gauss", "student": "heavy\ntails", "documents": "shared\ntopics"}
+SHORT = {"gaussian": "Gaussian\nrows", "student": "heavy\ntails", "documents": "shared\ntopics"}
 LOOKS = {"ols": (GREY, "s"), "weighted": (ORANGE, "^"), "corrected": (BLUE, "o")}
 
 
@@ -142,7 +142,7 @@ def _rate(events: Array) -> Estimate:
 
 
 def _name(method: str) -> str:
-    return "corrected fit" if method == "corrected" else pretty(method)
+    return pretty(method) if method == "ols" else f"{method} fit"
 
 
 def _against_rows(sheet: Sheet, results: Results, title: str, y: str) -> Panel:
@@ -166,8 +166,8 @@ def _percent(events: Array) -> Estimate:
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(3)
     _bias(sheet, results, "gaussian", "Bias, for Gaussian rows")
-    for outcome, title, aim in (("covers", "Intervals that cover", 95), ("break", "False crossovers", 5)):
-        panel, places = sheet.panel(title, "kind of rows", "share of draws, in %", log=""), np.arange(len(KINDS))
+    for outcome, title, aim in (("covers", "Intervals that cover α", 95), ("break", "False crossovers", 5)):
+        panel, places = sheet.panel(title, "", "share of draws, in %", log=""), np.arange(len(KINDS))
         for shift, (method, (shade, marker)) in zip((-0.2, 0, 0.2), LOOKS.items(), strict=True):
             rate, *band = np.transpose([_percent(results["trials"][kind][f"{outcome} {method}"]) for kind in KINDS])
             panel.points(_name(method), places + shift, rate, shade, band=(band[0], band[1]), marker=marker)

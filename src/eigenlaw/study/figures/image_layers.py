@@ -94,7 +94,7 @@ def _sketched(results: Results) -> list[int]:
 def _patches(sheet: Sheet, results: Results, fits: FitTable, name: str) -> None:
     depth = _featured(results)[1]
     labels = layer_labels(sorted({round(depth * k / 4) for k in range(5)}))
-    layers_panel(sheet, f"Images through {_label(name)}", fits, f"images {name}", results["images"][name], labels)
+    layers_panel(sheet, f"MLP on images: {_label(name)}", fits, f"images {name}", results["images"][name], labels)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -103,7 +103,9 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     labels = {k: f"sketch {k}: {dim:,}" if k else f"input: {dim:,}" for k, dim in enumerate(_sketched(results))}
     layers_panel(sheet, "Linear sketches", fits, "sketches linear", draws, labels).legend("dimension", "lower left")
     _patches(sheet, results, fits, name)
-    panel = sheet.panel("Images: the drift", "layer", f"change in α, {fits.ranks('images linear layer 0')}", log="")
+    panel = sheet.panel(
+        "Its drift, with controls", "layer", f"change in α, {fits.ranks('images linear layer 0')}", log=""
+    )
     for each, shade in {"linear": GREY, "weak tanh": BLUE, name: colour(name)}.items():
         changes = [drift(fits, f"images {each}", layer).value for layer in range(1, depth + 1)]
         panel.line(_label(each), range(depth + 1), [0, *changes], shade, "o-")

@@ -121,7 +121,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
     k, widths, tensor, gaussian = _at_largest_head(results)
     return Answer(
         f"On {k} tensor directions, the covariance error {'falls' if tensor[-1] < tensor[0] else 'rises'} from "
-        f"{tensor[0]:.2f} at width {widths[0]} to {tensor[-1]:.2f} at width {widths[-1]}, "
+        f"{tensor[0]:.2f} at width {widths[0]} to {tensor[-1]:.2f} at width {widths[-1]}; it is "
         f"{span(tensor / gaussian, '.1f')} times the error of Gaussian vectors.",
         f"The Gaussian control is within a factor {largest_factor(gaussian / _gaussian_rate(k / widths)):.2f} of its "
         f"theory, {RATE}.",
