@@ -62,7 +62,7 @@ final_representation:
   claims: {lecture: 0.1, anisotropy: 10}
 mlp_depth:
   measure: {activations: [linear, relu, tanh], width: 512, depth: 6, samples: 20480, draws: 3}
-  fit: {window: [11, 100]}
+  fit: {window: [3, 30]}  # before the cutoff of the linear control
   claims: {exponent: 0.15}
 monomials:
   measure: {degrees: [1, 2, 3, 4, 5, 6], width: 2000, draws: 5, sampled: [y^1, y^2], samples: 32768}
@@ -81,13 +81,14 @@ log_correction:
   claims: {digits: 0.0005, rank_factor: 1.05, shift: 0.05}
 chaos_centering:
   measure: {width: 500}
+  claims: {exponent: 0.15}
 tensor_gram:
   measure: {inputs: 24, width: 200, samples: 200000}
   claims: {sampling: 0.05}
 pair_products:
   measure: {top: 10000}
   fit: {window: [100, 10000]}
-  claims: {factor: 2, slope: 0.02}
+  claims: {factor: 1.25, slope: 0.02}
 divisor_count:
   measure: {decades: 12}
   claims: {leading: 0.02}
@@ -96,7 +97,7 @@ width_as_samples:
   claims: {factor: 1.25}
 heavy_tails:
   measure: {samples: 1000000, heads: [8, 32, 128, 512], width: 1000, draws: 15}
-  claims: {moments: 0.05}
+  claims: {moments: 0.05, factor: 1.25}
 two_logarithms:
   measure: {widths: [125, 250, 500, 1000], draws: 20, top: 10000}
   claims: {factor: 2}
@@ -119,7 +120,7 @@ trained_weights:
     samples: 8192
     draws: 3
     task: {targets: 16, teacher_depth: 2, batch: 256, steps: 600, learning_rate: 0.05}
-  fit: {window: [5, 60]}
+  fit: {window: [20, 100]}  # after the step at the number of targets
   claims: {error: 0.25, exponent: 0.15}
 depth_variants:
   measure:
@@ -138,7 +139,7 @@ depth_variants:
     depth: 16
     samples: 4096
     draws: 3
-  fit: {window: [11, 100]}
+  fit: {window: [2, 20]}  # before the cutoff of the linear control
   claims: {exponent: 0.15}
 attention_context:
   measure: {length: 128, key_dim: 128, value_dim: 32, windows: 8192, draws: 3}
@@ -153,7 +154,15 @@ activation_tails:
   measure: {activations: [relu, tanh, step, bump], widths: [250, 500, 1000, 2000], draws: 3}
   claims: {exponent: 0.1}
 image_layers:
-  measure: {activations: [linear, relu], patch: 16, patches: 32768, width: 768, depth: 4, samples: 8192, draws: 3}
+  measure:
+    activations: [tanh, relu]  # the main figure shows the first
+    sketches: [10000, 3000, 1000, 1000]  # the input's dimension, then each sketch's
+    patch: 16
+    patches: 32768
+    width: 768
+    depth: 4
+    samples: 8192
+    draws: 3
   fit: {window: [1, 100]}
   claims: {exponent: 0.15}
 eigenvectors:

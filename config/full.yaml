@@ -7,6 +7,7 @@ random_features: {inputs_per_feature: 1}  # v = d, as in the lecture
 
 mlp_depth:
   measure: {width: 2048, samples: 131072, draws: 10}
+  fit: {window: [3, 120]}
 monomials:
   measure: {width: 10000, draws: 20, samples: 262144}
   fit: {window: [10, 1000]}
@@ -25,6 +26,7 @@ trained_weights:
   measure: {width: 1024, samples: 65536, draws: 10, task: {steps: 5000}}
 depth_variants:
   measure: {width: 2048, depth: 32, samples: 65536, draws: 10}
+  fit: {window: [2, 40]}
 attention_context:
   measure: {windows: 18000, draws: 10}
 input_universality:

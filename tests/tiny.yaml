@@ -53,7 +53,7 @@ training_dynamics:
   fit: {window: [3, 20], context_window: [10, 60]}
 trained_weights:
   measure: {activations: [tanh], width: 48, samples: 2048, draws: 2, task: {targets: 4, steps: 150}}
-  fit: {window: [3, 20]}
+  fit: {window: [5, 20]}
 depth_variants:
   measure:
     variants: [{name: linear, activation: linear}, {name: all, activation: relu, residual: true, norm: rms, scale: 2}]
@@ -71,7 +71,7 @@ input_universality:
 activation_tails:
   measure: {activations: [step], widths: [64, 256], draws: 3}
 image_layers:
-  measure: {activations: [relu], patch: 4, patches: 2048, width: 48, depth: 2, samples: 2048, draws: 1}
+  measure: {activations: [tanh], sketches: [400, 120, 60], patch: 4, patches: 2048, width: 48, depth: 2, samples: 2048, draws: 1}
   fit: {window: [1, 16]}
 eigenvectors:
   measure: {draws: 1, subspace: 4}

@@ -46,13 +46,13 @@ use rule representation as random_weights with:
 
 
 use rule representation as mlp with:
-    """Spectra through the layers of random MLPs. The source is a Gaussian input, a text and its table, or patches."""
+    """Spectra through linear sketches, or random MLPs on a Gaussian input, a text and its table, or patches."""
     input:
         unpack(reads("source")),
     output:
         "{results}/representations/{name,mlp_.+}.npz",
     params:
-        **settings("variants", "layers", "width", "depth", "samples", "draws"),
+        **settings("variants", "layers", "width", "depth", "samples", "draws", "dims"),
 
 
 use rule representation as student_mlp with:

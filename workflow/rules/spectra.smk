@@ -100,7 +100,7 @@ use rule spectrum as proof_step with:
     input:
         unpack(reads("inputs", "weights")),
     output:
-        "{results}/spectra/{name,log_correction|chaos_centering|tensor_gram|pair_products|divisor_count|width_as_samples|heavy_tails}.npz",
+        "{results}/spectra/{name,log_correction|chaos_centering|tensor_gram|pair_products|divisor_count|width_as_samples|heavy_tails|two_logarithms}.npz",
 
 
 use rule spectrum as eigenvectors with:
