@@ -9,12 +9,18 @@ from numpy.testing import assert_allclose
 import eigenlaw as el
 from eigenlaw.data.text import Text
 from eigenlaw.data.zipf import ZipfSource
-from eigenlaw.representations.contexts import block_coupling
+from eigenlaw.representations.contexts import block_energy, context_covariances, predicted_context, project
+from eigenlaw.spectra.solve import matrix_spectrum
+from eigenlaw.study.shared_contexts import flat_end
+
+
+def covariance_of_windows(documents, table, length):
+    windows = [table[each[t : t + length]].ravel() for each in documents for t in range(len(each) - length + 1)]
+    return np.atleast_2d(np.cov(windows, rowvar=False))
 
 
 def assert_equals_windows(documents, table, length):
-    windows = [table[each[t : t + length]].ravel() for each in documents for t in range(len(each) - length + 1)]
-    expected = np.atleast_2d(np.cov(windows, rowvar=False))
+    expected = covariance_of_windows(documents, table, length)
     result = el.context_covariance(documents, table, length)
     assert_allclose(result, expected, rtol=0, atol=1e-9 * np.abs(expected).max())
 
@@ -24,6 +30,34 @@ def test_equals_the_covariance_of_explicit_windows(seed, sizes, length, dim):
     rng = np.random.default_rng(seed)
     documents = [rng.integers(0, 30, size) for size in [*sizes, length + 8]]
     assert_equals_windows(documents, rng.normal(1000, 1, (30, dim)), length)
+
+
+def test_tables_that_share_their_pair_counts_keep_their_own_covariances(rng):
+    documents, tables = [rng.integers(0, 9, size) for size in (3, 40, 17)], rng.normal(size=(3, 9, 2))
+    for table, covariance in zip(tables, context_covariances(documents, tables, 4), strict=True):
+        assert_allclose(covariance, covariance_of_windows(documents, table, 4), atol=1e-12)
+
+
+def test_the_largest_vocabulary_with_narrow_keys(rng):
+    documents = np.array_split(rng.permutation(2**16 - 1), 7)
+    assert_equals_windows(documents, rng.normal(size=(2**16 - 1, 1)), 3)
+
+
+def test_the_token_spectrum_predicts_the_contexts_of_independent_tokens(rng):
+    source, table = ZipfSource(60, 1.0, 0.0, 1, 0.0), rng.normal(size=(60, 12))
+    token = el.token_spectrum(source.probabilities, table).eigenvalues
+    exact = [np.linalg.eigvalsh(source.context_covariance(project(table, 4, rng), 3))[::-1] for _ in range(1000)]
+    predicted = [predicted_context(token, 3, 4, rng) for _ in range(1000)]
+    assert_allclose(np.mean(predicted, axis=0), np.mean(exact, axis=0), rtol=0.05)
+
+
+def test_the_flat_phase_follows_the_length_unless_a_dependence_spans_the_window():
+    def ends(source):
+        table = np.diag(np.arange(1, 9.0) ** -0.25)
+        return [flat_end(matrix_spectrum(source.context_covariance(table, length))) for length in (4, 8, 16)]
+
+    assert ends(ZipfSource(8, 0.0, 0.0, 1, 0.0)) == [16, 32, 64]
+    assert len(set(ends(ZipfSource(8, 0.0, 0.0, 4, 1.0))[1:])) == 1
 
 
 def test_many_short_documents(rng):
@@ -69,9 +103,9 @@ def test_sampled_text_matches_its_closed_form(rng, persistence):
     assert_allclose(el.context_covariance(text.documents, table, 5), source.context_covariance(table, 5), atol=0.012)
 
 
-def test_coupling_of_a_kronecker_product(rng):
+def test_block_energy_of_a_kronecker_product(rng):
     root = rng.normal(size=(3, 3))
-    assert_allclose(block_coupling(np.kron([[4, -1], [-1, 1]], root @ root.T), 2), [[1, 0.5], [0.5, 1]])
+    assert_allclose(block_energy(np.kron([[4, -1], [-1, 1]], root @ root.T), 2), [[1, 0.5], [0.5, 1]])
 
 
 def test_sequences_stay_inside_documents():

@@ -10,15 +10,18 @@ class RandomAttention:
     """softmax(QKᵀ/√k, causal) V for tokens whose embeddings are rows of `table`.
 
     The rows are normalised as a LayerNorm without gain would, and the weights are N(0, 1/m), so that queries and
-    keys have entries of size 1 whatever the table's own scale.
+    keys have entries of size 1 whatever the table's own scale. `sharpness` multiplies the scores.
     """
 
-    def __init__(self, table: Array, key_dim: int, value_dim: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, table: Array, key_dim: int, value_dim: int, rng: np.random.Generator, sharpness: float = 1
+    ) -> None:
         rows = (table - table.mean(axis=1, keepdims=True)).astype(np.float32)
         rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-30)
         self.queries, self.keys, self.values = (
             rows @ rng.standard_normal((rows.shape[1], dim), dtype=np.float32) for dim in (key_dim, key_dim, value_dim)
         )
+        self.queries *= sharpness
 
     def __call__(self, windows: Array) -> Array:
         """From row numbers (n, L) to the outputs at all positions, side by side, (n, L·value_dim)."""

@@ -1,6 +1,6 @@
 """The covariance of windows of embedded tokens, from lagged pair counts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -41,49 +41,58 @@ def context_covariance(documents: Iterable[Any], embedding: Any, length: int) ->
            [-3.,  3.]])
     """
     table = finite_array(embedding, "the embedding", 2)
-    length, m = whole_number(length, "length"), table.shape[1]
+    return next(context_covariances(documents, [table], whole_number(length, "length")))
+
+
+def context_covariances(documents: Iterable[Any], tables: Sequence[Array], length: int) -> Iterator[Array]:
+    """`context_covariance` for each of several tables of one shape. The token pairs are counted once for all."""
+    vocabulary, m = tables[0].shape
     require_memory(32 * (length * m) ** 2, f"a context of {length} × {m} features", "project the embedding first")
-    tokens, sizes = _long_documents(documents, len(table), length)
+    tokens, sizes = _long_documents(documents, vocabulary, length)
     n = window_count(sizes, length)
     if n < 2:
         raise InputError(f"the documents hold {n} windows of length {length}; a covariance needs at least 2")
-    counts = np.bincount(tokens, minlength=len(table))
+    counts = np.bincount(tokens, minlength=vocabulary)
     tokens = (np.cumsum(counts > 0) - 1).astype(np.int32)[tokens]
-    table = table[counts > 0] - counts @ table / len(tokens)  # centred, so that a large mean costs no digits
+    tables = [each[counts > 0] - counts @ each / len(tokens) for each in tables]  # so a large mean costs no digits
 
     ends = np.cumsum(sizes)
     heads = (ends - sizes)[:, None] + np.arange(length - 1)
     tails = ends[:, None] - (length - 1) + np.arange(length - 1)
-    scatter, sums = np.zeros((length * m, length * m)), np.zeros(length * m)
-    scatter[:m], sums[:m] = _first_blocks(tokens, np.delete(np.arange(len(tokens)), tails.ravel()), table, length)
-    scatter[m:, :m] = scatter[:m, m:].T
-    for start in range(0, len(sizes), _DOCUMENTS_AT_ONCE):
-        for positions, sign in ((tails, 1), (heads, -1)):
-            chosen = positions[start : start + _DOCUMENTS_AT_ONCE]
-            edge = table[tokens[chosen]].reshape(len(chosen), (length - 1) * m)
-            scatter[m:, m:] += sign * (edge.T @ edge)
-            sums[m:] += sign * edge.sum(axis=0)
-    for a in range(1, length):
-        scatter[a * m : (a + 1) * m, m:] += scatter[(a - 1) * m : a * m, :-m]
-    sums = sums.reshape(length, m).cumsum(axis=0).ravel()
-    scatter -= np.outer(sums, sums / n)
-    return (scatter + scatter.T) / (2 * (n - 1))
+    starts = np.delete(np.arange(len(tokens)), tails.ravel())
+    firsts = np.bincount(tokens[starts], minlength=len(tables[0]))
+    lagged = [[each.T @ (pairs @ each) for each in tables] for pairs in _pair_counts(tokens, starts, length)]
+    for index, table in enumerate(tables):
+        scatter, sums = np.zeros((length * m, length * m)), np.zeros(length * m)
+        scatter[:m] = np.hstack([table.T @ (table * firsts[:, None]), *(blocks[index] for blocks in lagged)])
+        scatter[m:, :m], sums[:m] = scatter[:m, m:].T, firsts @ table
+        for start in range(0, len(sizes), _DOCUMENTS_AT_ONCE):
+            for positions, sign in ((tails, 1), (heads, -1)):
+                chosen = positions[start : start + _DOCUMENTS_AT_ONCE]
+                edge = table[tokens[chosen]].reshape(len(chosen), (length - 1) * m)
+                scatter[m:, m:] += sign * (edge.T @ edge)
+                sums[m:] += sign * edge.sum(axis=0)
+        for a in range(1, length):
+            scatter[a * m : (a + 1) * m, m:] += scatter[(a - 1) * m : a * m, :-m]
+        sums = sums.reshape(length, m).cumsum(axis=0).ravel()
+        scatter -= np.outer(sums, sums / n)
+        yield (scatter + scatter.T) / (2 * (n - 1))
 
 
 def window_count(document_lengths: Array, length: int) -> int:
     return int(np.maximum(document_lengths - length + 1, 0).sum())
 
 
-def block_coupling(covariance: Array, length: int) -> Array:
-    """‖Γ_ab‖_F / √(‖Γ_aa‖_F ‖Γ_bb‖_F), (L, L)."""
+def block_energy(covariance: Array, length: int) -> Array:
+    """The normalised block energy ‖Γ_ab‖_F / √(‖Γ_aa‖_F ‖Γ_bb‖_F), (L, L)."""
     m = len(covariance) // length
     norms = np.sqrt(np.square(covariance).reshape(length, m, length, m).sum(axis=(1, 3)))
     return norms / np.sqrt(np.outer(np.diag(norms), np.diag(norms)))
 
 
-def by_lag(coupling: Array) -> Array:
-    """The mean of `block_coupling` at each lag 1 … L − 1."""
-    return np.array([np.diagonal(coupling, lag).mean() for lag in range(1, len(coupling))])
+def by_lag(energy: Array) -> Array:
+    """The mean of `block_energy` at each lag 1 … L − 1."""
+    return np.array([np.diagonal(energy, lag).mean() for lag in range(1, len(energy))])
 
 
 def diagonal_blocks(covariance: Array, length: int) -> list[Array]:
@@ -102,6 +111,15 @@ def project(table: Array, dim: int, rng: np.random.Generator) -> Array:
     return table @ orthogonal_projection(table.shape[1], dim, rng)
 
 
+def predicted_context(token_eigenvalues: Array, length: int, dim: int, rng: np.random.Generator) -> Array:
+    """The context eigenvalues of independent tokens, from their spectrum alone: project it, and repeat each L times.
+
+    A uniformly random projection cannot tell one eigenbasis from another, so the token covariance may be diagonal.
+    """
+    basis = orthogonal_projection(len(token_eigenvalues), dim, rng)
+    return np.repeat(np.linalg.eigvalsh(basis.T @ (token_eigenvalues[:, None] * basis))[::-1], length)
+
+
 def _long_documents(documents: Iterable[Any], vocabulary: int, length: int) -> tuple[Array, Array]:
     """The tokens and lengths of the documents that hold a window."""
     kept = []
@@ -117,18 +135,17 @@ def _long_documents(documents: Iterable[Any], vocabulary: int, length: int) -> t
     return np.concatenate(kept or [np.zeros(0, np.int64)]), np.array([len(ids) for ids in kept], dtype=np.int64)
 
 
-def _first_blocks(tokens: Array, starts: Array, table: Array, length: int) -> tuple[Array, Array]:
-    """Σ e_t e_{t+k}ᵀ for every lag k, (m, L·m), and Σ e_t, over the window starts t."""
-    counts = np.bincount(tokens[starts], minlength=len(table))
-    size = len(table)
+def _pair_counts(tokens: Array, starts: Array, length: int) -> Iterator[Any]:
+    """For each lag k = 1 … L − 1, the sparse matrix that counts the pairs (token t, token t + k) over `starts` t."""
+    size = int(tokens.max()) + 1
     wide: Any = np.uint32 if size < 2**16 else np.uint64
     tokens, rows = tokens.astype(wide), np.arange(size + 1, dtype=wide) * wide(size)
-    first = tokens[starts] * wide(size)
-    blocks = [table.T @ (table * counts[:, None])]
+    first = np.full(starts[-1] + 1, rows[-1])  # a position that starts no window sorts past the last row
+    first[starts] = tokens[starts] * wide(size)
     for lag in range(1, length):
-        keys = np.sort(first + tokens[lag:][starts])  # most pairs in a text are repeats, which a sort brings together
+        keys = first + tokens[lag : lag + len(first)]
+        keys.sort()  # most pairs in a text are repeats, which a sort brings together
+        keys = keys[: len(starts)]
         edges = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))
         keys, repeats = keys[edges[:-1]], np.diff(edges).astype(np.float64)
-        pairs = scipy.sparse.csr_array((repeats, keys % wide(size), np.searchsorted(keys, rows)), shape=(size, size))
-        blocks.append(table.T @ (pairs @ table))
-    return np.hstack(blocks), counts @ table
+        yield scipy.sparse.csr_array((repeats, keys % wide(size), np.searchsorted(keys, rows)), shape=(size, size))

@@ -1,26 +1,21 @@
 """The context covariance of self-attention outputs."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Annotated, TypedDict
 
 import numpy as np
 
-from eigenlaw.base.errors import InputError
-from eigenlaw.base.progress import progress
-from eigenlaw.data.text import Text
-from eigenlaw.plots.style import GREY, INK, colour
-from eigenlaw.representations.attention import RandomAttention
-from eigenlaw.representations.contexts import block_coupling, by_lag
-from eigenlaw.spectra.covariance import Covariance
-from eigenlaw.study.jobs.embeddings import random_embedding, trained_embedding
-from eigenlaw.study.jobs.texts import subjects, tokens
+from eigenlaw.plots.labels import law, pretty
+from eigenlaw.plots.panel import OVER_TRACE
+from eigenlaw.plots.style import GREEN, GREY, INK, RED, colour
+from eigenlaw.study.jobs.attention import Attended, attend, vary_head
+from eigenlaw.study.jobs.contexts import text_and_table
+from eigenlaw.study.jobs.texts import subjects
 from eigenlaw.study.kit import (
     OPEN_QUESTIONS,
     RNG,
     About,
     Answer,
-    Array,
     Claim,
     Cost,
     Count,
@@ -34,30 +29,30 @@ from eigenlaw.study.kit import (
     threads_for,
     within,
 )
-from eigenlaw.study.wording import changes, span, spread
+from eigenlaw.study.shared_contexts import median_spectrum
+from eigenlaw.study.wording import span
 
 ABOUT = About(
-    title="Contexts after attention",
+    title="What does self-attention do to the context spectrum?",
     slides=(OPEN_QUESTIONS,),
-    question="What does causal self-attention do to the context spectrum, and how much of that is owed to word order?",
-    shows="One head with Gaussian weights reads disjoint windows of normalised embeddings, random or trained, and its "
-    "outputs at all positions are laid side by side. The control shuffles the text's tokens and keeps the weights. "
-    "Attention averages over earlier positions, so it couples them even in shuffled text.",
-    limits="Only the embedding is trained: the head is random and has no position encoding. The course notes do not "
-    "fix the scale of the weights, which sets how sharp attention is, so their exponents are a loose comparison.",
+    formula=r"$o_a=\sum_{b\leq a}\mathrm{softmax}_b(q_a\cdot k_b/\sqrt{d_k})\,v_b,\qquad\mathrm{Cov}(o_1,\ldots,o_L)$",
+    question="What is the spectrum of a context after causal self-attention, and how much of it is owed to word order?",
+    shows="One attention head with Gaussian weights turns each normalised embedding into a query $q$, a key $k$ and a "
+    "value $v$. Its output $o_a$ averages the values up to position $a$, and a window's outputs are laid side by side. "
+    "That averaging makes positions dependent even in shuffled text, which is the control. The table is random or "
+    "trained.",
+    limits="Only the table is trained: the head is random and has no position encoding. The lecture's course notes do "
+    "not fix the scale of the weights, which sets how sharp attention is, so their exponents are a loose comparison.",
 )
 NOTES, NOTES_PROTOCOL = {"random": 0.84, "trained": 0.58}, [128, 128, 32, 1, 1000]
 ORDERS = ("ordered", "shuffled")
 
 
-class Attended(TypedDict):
-    spectrum: Spectrum
-    coupling: Array  # by lag
-
-
 class Results(TypedDict):
-    draws: dict[str, list[dict[str, Attended]]]  # by embedding, draw and order
+    draws: dict[str, list[dict[str, Attended]]]  # by table, draw and order
+    varied: dict[str, Spectrum]  # the trained table's first draw, with one thing changed
     model: str
+    pretrained: bool
     protocol: list[int]
 
 
@@ -71,92 +66,104 @@ def needs(
     draws: Count,
     window: Window,
 ) -> Results:
-    main, dim = subjects(study)[0], length * value_dim
-    text = tokens(study, main)
+    main, dim, sizes = subjects(study)[0], length * value_dim, (length, key_dim, value_dim, windows)
     study.require_window(window, min(dim, windows - 1))
     seconds = 2 + 6e-11 * windows * dim**2 + 2e-10 * dim**3
     cost = Cost(seconds, 600 + 7e-5 * dim**2, threads_for(seconds), accelerated=True)
-    tables = {"random": random_embedding(study, text), "trained": trained_embedding(study, main)}
+    inputs = {name: text_and_table(study, main, trained=name == "trained") for name in NOTES}
     attended = {
         name: [
-            study.job("spectra", f"attention_{name}_draw{draw}", attend, cost)(
-                text, table, length, key_dim, value_dim, windows, RNG
-            )
-            for draw in range(draws)
+            study.job("spectra", f"attention_{name}_draw{k}", attend, cost)(*each, *sizes, RNG) for k in range(draws)
         ]
-        for name, table in tables.items()
+        for name, each in inputs.items()
     }
-    return {"draws": attended, "model": main.name, "protocol": [length, key_dim, value_dim, *window]}
+    vary = study.job("spectra", "attention_trained_varied", vary_head, cost)
+    return {
+        "draws": attended,
+        "varied": vary(*inputs["trained"], *sizes, study.stream("attention_trained_draw0")),
+        "model": main.name,
+        "pretrained": not main.trained_here,
+        "protocol": [length, key_dim, value_dim, *window],
+    }
 
 
-def attend(
-    text: Text, table: Array, length: int, key_dim: int, value_dim: int, windows: int, rng: np.random.Generator
-) -> dict[str, Attended]:
-    head, text = RandomAttention(table, key_dim, value_dim, rng), replace(text, vocabulary=np.arange(len(table)))
-    result: dict[str, Attended] = {}
-    for order in ORDERS:
-        runs = rng.permutation((text if order == "ordered" else text.shuffled(rng)).sequences(length))[:windows]
-        if len(runs) < 2:
-            raise InputError(f"the text holds {len(runs)} windows of {length} tokens; lower attention_context's length")
-        covariance = Covariance(groups=1)
-        for start in progress(range(0, len(runs), 32), order):
-            covariance.update(head(runs[start : start + 32]))
-        result[order] = {
-            "spectrum": covariance.spectrum(),
-            "coupling": by_lag(block_coupling(covariance.matrix, length)),
-        }
-    return result
+def _spectra(results: Results, name: str, order: str) -> list[Spectrum]:
+    return [draw[order]["spectrum"] for draw in results["draws"][name]]
 
 
 def fit(fits: FitTable, results: Results, *, window: Window) -> None:
-    for name, draws in results["draws"].items():
+    for name in NOTES:
         for order in ORDERS:
-            fits.add_exponent(f"{name} {order}", [draw[order]["spectrum"] for draw in draws], window)
+            fits.add_exponent(f"{name} {order}", _spectra(results, name, order), window)
+    for name, spectrum in results["varied"].items():
+        fits.add_exponent(name, spectrum, window)
+
+
+def _looks(results: Results) -> dict[str, tuple[str, str]]:
+    model = results["model"]
+    return {"random": ("Random table", colour("random")), "trained": (f"Table of {pretty(model)}", colour(model))}
+
+
+def _band(results: Results, what: str) -> str:
+    draws = len(results["draws"]["random"])
+    return f"{what}: range of {draws} random heads" if draws > 1 else ""
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(3)
-    shades = {"random": colour("random"), "trained": colour(results["model"])}
-    for name, draws in results["draws"].items():
-        title = "Random embedding" if name == "random" else f"{results['model']}'s embedding"
-        spectrum, (first, last) = draws[0]["ordered"]["spectrum"], fits.window(f"{name} ordered")
-        panel = sheet.panel(f"{title}, n = {spectrum.n_samples:,}", y="λⱼ / trace")
-        for order, shade in zip(ORDERS, (shades[name], GREY), strict=True):
-            spectra = [draw[order]["spectrum"] for draw in draws]
-            panel.spectrum(
-                fits.label(f"{name} {order}", order), spectra, shade, "--" if shade == GREY else "-", over="trace"
-            )
-        ends, middle = np.array([first, last]), (first + last) // 4 + 1
-        line = spectrum.eigenvalues[middle - 1] / spectrum.eigenvalues.sum() * (ends / middle) ** -NOTES[name]
-        panel.line(f"the course notes' slope, {NOTES[name]}", ends, line, INK, ":")
-        panel.window((first, last))
-    panel = sheet.panel("Coupling between positions", "lag", "‖Γ_ab‖ / √(‖Γ_aa‖ ‖Γ_bb‖)", log="x")
-    for name, draws in results["draws"].items():
+    sheet.layout(2)
+    for name, (title, shade) in _looks(results).items():
+        ordered, ranks = _spectra(results, name, "ordered"), fits.window(f"{name} ordered")
+        panel, last = sheet.panel(title, y=OVER_TRACE), max(ranks[1], ordered[0].rank // 2)
+        panel.spectrum(
+            "shuffled tokens", median_spectrum(_spectra(results, name, "shuffled")), GREY, last=last, weight=2.6
+        )
+        panel.ax.lines[-1].set_alpha(0.6)
+        panel.spectrum("ordered text", ordered, shade, over="trace", last=last)
+        alpha = fits.estimate(f"{name} ordered").value
+        label = f"fit on {ranks[0]}–{ranks[1]}: {law(alpha)}\n(course notes: {law(NOTES[name])})"
+        panel.law(label, ordered, ranks, alpha, INK, over="trace")
+        panel.legend(_band(results, "Band"), "lower left")
+        panel.ax.sharey(sheet.panels[0].ax)
+    sheet.panels[0].ax.autoscale(axis="y")
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(2)
+    title, shade = _looks(results)["trained"]
+    panel, first = sheet.panel(f"{title}: one head, varied", y=OVER_TRACE), _spectra(results, "trained", "ordered")[0]
+    panel.spectrum(f"as it is: α = {fits.values('trained ordered')[0]:.2f}", first, shade, over="trace")
+    for name, label, shade in (("centred", "mean row removed", GREEN), ("sharper", "scores doubled", RED)):
+        panel.spectrum(f"{label}: α = {fits.estimate(name).value:.2f}", results["varied"][name], shade, over="trace")
+    panel.window(fits.window("centred"))
+    panel = sheet.panel("Dependence between positions", "lag", "block energy", log="x")
+    for name, (_, shade) in _looks(results).items():
         for order, style in zip(ORDERS, ("-", "--"), strict=True):
-            values = [draw[order]["coupling"] for draw in draws]
-            panel.draws(f"{name}, {order}", np.arange(1, len(values[0]) + 1), values, shades[name], style)
+            values = [draw[order]["coupling"] for draw in results["draws"][name]]
+            panel.draws(f"{name} table, {order}", np.arange(1, len(values[0]) + 1), values, shade, style)
+    panel.legend(_band(results, "Bands"))
 
 
 def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Positive) -> Iterator[Claim]:
     for name, alpha in NOTES.items():
         key = f"{name} ordered"
-        statement = f"With the {name} embedding, the exponent is the course notes' ({fits.ranks(key)})."
-        claim = within(f"notes.{name}", statement, fits.estimate(key), alpha, lecture)
-        yield claim.unless(results["protocol"] != NOTES_PROTOCOL, "not the notes' sizes")
-        statement = f"With the {name} embedding, word order leaves the exponent alone (ordered minus shuffled)."
+        statement = f"With the {name} table, word order leaves the exponent alone (ordered minus shuffled)."
         yield within(f"order.{name}", statement, fits.difference(key, f"{name} shuffled"), 0, exponent)
+        if name == "random" or results["pretrained"]:
+            statement = (
+                f"With the {name} table, the exponent is that of the lecture's course notes ({fits.ranks(key)})."
+            )
+            claim = within(f"notes.{name}", statement, fits.estimate(key), alpha, lecture, "number")
+            yield claim.unless(results["protocol"] != NOTES_PROTOCOL, "not the notes' sizes")
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
-    alphas = {name: fits.estimate(f"{name} ordered") for name in NOTES}
-    shifts = {name: fits.difference(f"{name} shuffled", f"{name} ordered") for name in NOTES}
-    sentences = [
-        f"With the {name} embedding α is {alphas[name]}, where the course notes have {NOTES[name]}; when the text is "
-        f"shuffled it {changes(shifts[name])}."
-        for name in NOTES
-    ]
+    random, trained = (law(fits.estimate(f"{name} ordered").value) for name in NOTES)
+    shifts = (fits.difference(f"{name} shuffled", f"{name} ordered").value for name in NOTES)
     return Answer(
-        f"α is {span(each.value for each in alphas.values())}; shuffling shifts it by "
-        f"{span((each.value for each in shifts.values()), '+.2f')}",
-        " ".join([*sentences, spread(len(results["draws"]["random"]))]),
+        f"After random attention, contexts fall as {random} with a random table and {trained} with that of "
+        f"{pretty(results['model'])} (course notes: {NOTES['random']} and {NOTES['trained']}).",
+        f"Shuffling the text changes these exponents by {span(shifts, '+.2f')}. For one head on the trained table, "
+        f"the exponent of {fits.values('trained ordered')[0]:.2f} becomes {fits.estimate('centred').value:.2f} when "
+        f"the rows' common mean is removed, and {fits.estimate('sharper').value:.2f} when the attention scores are "
+        "doubled. A comparison with the notes therefore depends on their table's mean and their weights' scale.",
     )

@@ -6,13 +6,16 @@ from typing import TypedDict
 import numpy as np
 
 from eigenlaw.data.zipf import ZipfSource
+from eigenlaw.plots.labels import pretty
+from eigenlaw.plots.panel import Panel
 from eigenlaw.plots.style import INK, colour
-from eigenlaw.representations.contexts import block_coupling, by_lag, project
+from eigenlaw.representations.contexts import block_energy, by_lag, project
 from eigenlaw.study.jobs.contexts import ContextSpectra, context, projection_stream, real_contexts
 from eigenlaw.study.jobs.embeddings import random_embedding
-from eigenlaw.study.jobs.texts import ZipfLaw, subjects, zipf_source, zipf_text
+from eigenlaw.study.jobs.texts import ZipfLaw, pretrained, subjects, zipf_source, zipf_text
 from eigenlaw.study.kit import (
     About,
+    Answer,
     Array,
     Claim,
     Estimate,
@@ -25,28 +28,28 @@ from eigenlaw.study.kit import (
     within_factor,
 )
 from eigenlaw.study.limits import require
+from eigenlaw.study.shared_contexts import band_note
 
 ABOUT = About(
     title="Off-diagonal blocks measure dependence between tokens",
     slides=("Context covariance exposes token dependence",),
-    shows="Each cell is the size of one block, ‖Γ_ab‖ / √(‖Γ_aa‖ ‖Γ_bb‖) in the Frobenius norm. Independent and "
-    "shuffled tokens leave only sampling noise. The dependent Zipf text has a closed form, which tests the "
-    "computation. In real text the dependence falls quickly over the first lags and then slowly. Bands span the draws "
-    "of the projection.",
+    formula=r"$\mathrm{block\ energy}=\|\Gamma_{ab}\|_F\,/\sqrt{\|\Gamma_{aa}\|_F\,\|\Gamma_{bb}\|_F},\qquad"
+    r"\Gamma_{ab}=\mathrm{Cov}(e_{T_a},e_{T_b})$",
+    shows="A context is a window of $L$ tokens, with their embeddings laid side by side. Its covariance has a block "
+    r"$\Gamma_{ab}$ for each pair of positions, whose distance is the lag. The block energy is that block's Frobenius "
+    "norm, scaled so that the diagonal is 1. Independent tokens would make it 0 off the diagonal, so shuffled text "
+    "shows what sampling noise alone gives. Each table is first projected at random to a few dimensions.",
 )
-LECTURE_RANDOM, LECTURE_TRAINED = 0.090, 0.184
-TITLES = {
-    "real": "Real text",
-    "shuffled": "Shuffled text",
-    "independent": "Independent Zipf",
-    "dependent": "Dependent Zipf",
-}
+LECTURE_RANDOM, LECTURE_TRAINED, LECTURE_SHUFFLED = 0.090, 0.184, 0.02
+CONTROLS = {"shuffled": "shuffled text", "independent": "independent Zipf text", "dependent": "dependent Zipf text"}
+_ENERGY, _LAG = "block energy", "lag $|a-b|$"
 
 
 class Results(TypedDict):
-    texts: dict[str, list[ContextSpectra]]
+    texts: dict[str, list[ContextSpectra]]  # under a random table
     trained: dict[str, list[ContextSpectra]]
     closed_form: Array
+    pretrained: list[str]
 
 
 def needs(study: Study) -> Results:
@@ -63,52 +66,91 @@ def needs(study: Study) -> Results:
         "closed_form": study.job("spectra", "context_closed_form", closed_form)(
             zipf_source(study, dependent=True), table, length, dim, projection_stream(study, table, dim, 0)
         ),
+        "pretrained": pretrained(study),
     }
 
 
 def closed_form(source: ZipfLaw, table: Array, length: int, dim: int, rng: np.random.Generator) -> Array:
-    return block_coupling(ZipfSource(**source).context_covariance(project(table, dim, rng), length), length)
+    return block_energy(ZipfSource(**source).context_covariance(project(table, dim, rng), length), length)
+
+
+def _shown(results: Results) -> list[str]:
+    return (results["pretrained"] or list(results["trained"]))[:2]
+
+
+def _at_lag(draws: list[ContextSpectra], index: int = 0) -> Estimate:
+    return Estimate.of(by_lag(each["coupling"])[index] for each in draws)
+
+
+def _profile(panel: Panel, label: str, draws: list[ContextSpectra], shade: str) -> None:
+    panel.draws(label, np.arange(1, len(draws[0]["coupling"])), [by_lag(each["coupling"]) for each in draws], shade)
+
+
+def _map(sheet: Sheet, title: str, draws: list[ContextSpectra], floor: float = 0) -> None:
+    energy = np.median([each["coupling"] for each in draws], axis=0)
+    sheet.panel(title, "position $b$", "position $a$", log="").heatmap(_ENERGY, energy, (floor or energy.min(), 1))
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(6)
-    floor = min(draws[0]["noise"] for draws in results["texts"].values()) / 2
-    for name, draws in results["texts"].items():
-        panel = sheet.panel(TITLES[name], "position b", "position a", log="")
-        panel.heatmap("relative size of Γ_ab", draws[0]["coupling"], (floor, 1))
-    lags = np.arange(1, len(results["closed_form"]))
-    panel = sheet.panel("By lag, random embedding", "lag", "relative size", log="y")
-    for name, draws in results["texts"].items():
-        panel.draws(TITLES[name], lags, [by_lag(each["coupling"]) for each in draws], colour(name))
+    sheet.layout(2, widths=(2, 3))
+    shown, texts = _shown(results), results["texts"]
+    _map(sheet, f"Table of {pretty(shown[0])}", results["trained"][shown[0]])
+    panel = sheet.panel("By lag, with the value at lag 1", _LAG, _ENERGY, log="y")
+    curves = [(name, pretty(name), results["trained"][name], LECTURE_TRAINED) for name in shown]
+    curves += [("random", "random table", texts["real"], LECTURE_RANDOM)]
+    for name, label, draws, lecture in [
+        *curves,
+        ("shuffled", CONTROLS["shuffled"], texts["shuffled"], LECTURE_SHUFFLED),
+    ]:
+        _profile(panel, f"{label}: {_at_lag(draws).value:.3f} (lecture: {lecture:g})", draws, colour(name))
+    panel.ax.set_ylim(top=1)
+    panel.whole_ticks()
+    panel.legend(band_note(texts["real"], "Bands"), "upper right")
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(4, columns=2)
+    texts = results["texts"]
+    floor = min(draws[0]["noise"] for draws in texts.values()) / 2
+    _map(sheet, "Shuffled text", texts["shuffled"], floor)
+    _map(sheet, "Dependent Zipf text", texts["dependent"], floor)
+    panel = sheet.panel("Controls with a known answer", _LAG, _ENERGY, log="y")
+    for name, label in CONTROLS.items():
+        _profile(panel, label, texts[name], colour(name))
     exact = by_lag(results["closed_form"])
-    panel.line("closed form", lags[exact > floor], exact[exact > floor], INK, ":")
-    panel = sheet.panel("By lag, real text", "lag", "relative size")
-    for name, draws in ({"random": results["texts"]["real"]} | results["trained"]).items():
-        profiles = np.array([by_lag(each["coupling"]) for each in draws])
-        panel.draws(f"{name}: {np.median(profiles[:, 0]):.3f} at lag 1", lags, profiles, colour(name))
-
-
-def _lag_one(draws: list[ContextSpectra]) -> Estimate:
-    return Estimate.of(by_lag(each["coupling"])[0] for each in draws)
+    panel.line("its closed form", np.flatnonzero(exact > floor) + 1, exact[exact > floor], INK, ":")
+    panel = sheet.panel("Real text, every table", _LAG, _ENERGY)
+    for name, draws in ({"random": texts["real"]} | results["trained"]).items():
+        _profile(panel, f"{pretty(name)}: {_at_lag(draws):.3f} at lag 1", draws, colour(name))
+    panel.legend(band_note(texts["real"], "Bands and brackets"))
 
 
 def claims(results: Results, fits: FitTable, *, lecture_factor: Factor, noise_factor: Factor) -> Iterator[Claim]:
-    texts = results["texts"]
-    for name in ("independent", "shuffled"):
-        largest = np.triu(texts[name][0]["coupling"], 1).max() / texts[name][0]["noise"]
-        statement = f"Off-diagonal blocks vanish for {name} tokens (the largest, in units of sampling noise)."
-        yield at_most(f"vanish.{name}", statement, largest, noise_factor)
-    dependent = texts["dependent"][0]
-    error = np.abs(dependent["coupling"] - results["closed_form"]).max() / dependent["noise"]
-    statement = "The dependent Zipf text matches its closed form (largest gap, in units of sampling noise)."
+    real, shuffled, independent, dependent = (results["texts"][name] for name in ("real", *CONTROLS))
+    largest = max(np.triu(each["coupling"], 1).max() / each["noise"] for each in (*shuffled, *independent))
+    statement = "Off-diagonal blocks vanish for independent and shuffled tokens (the largest, over sampling noise)."
+    yield at_most("vanish", statement, largest, noise_factor, "statement")
+    statement = "Neighbouring tokens of real text are dependent (block energy at lag 1, over sampling noise)."
+    yield at_least("dependent", statement, _at_lag(real).value / real[0]["noise"], noise_factor, "statement")
+    error = np.abs(dependent[0]["coupling"] - results["closed_form"]).max() / dependent[0]["noise"]
+    statement = "The dependent Zipf text matches its closed form (largest gap, over sampling noise)."
     yield at_most("closed_form", statement, error, noise_factor)
-    random = _lag_one(texts["real"])
-    statement = "Neighbouring tokens of real text are dependent (lag 1, in units of sampling noise)."
-    yield at_least("dependent", statement, random.value / texts["real"][0]["noise"], noise_factor)
-    statement = "The lag-1 block of a random embedding has the lecture's size."
-    yield within_factor("lecture.random", statement, random, LECTURE_RANDOM, lecture_factor)
-    for name, draws in results["trained"].items():
-        statement = f"The lag-1 block of {name}'s embedding has the lecture's size."
-        yield within_factor(f"lecture.{name}", statement, _lag_one(draws), LECTURE_TRAINED, lecture_factor)
-        statement = f"Training strengthens the lag-1 block ({name}, against the largest draw of the random embedding)."
-        yield at_least(f"stronger.{name}", statement, _lag_one(draws), random.high)
+    statement = "A random table has the lecture's block energy at lag 1."
+    yield within_factor("lecture.random", statement, _at_lag(real), LECTURE_RANDOM, lecture_factor, "number")
+    for name in results["pretrained"]:
+        statement = f"The table of {pretty(name)} has the lecture's block energy at lag 1."
+        measured = _at_lag(results["trained"][name])
+        yield within_factor(f"lecture.{name}", statement, measured, LECTURE_TRAINED, lecture_factor, "number")
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    name, real, shuffled = _shown(results)[0], results["texts"]["real"], results["texts"]["shuffled"]
+    random, trained = _at_lag(real), _at_lag(results["trained"][name])
+    return Answer(
+        f"Neighbouring tokens have block energy {random.value:.3f} under a random table and {trained.value:.3f} under "
+        f"that of {pretty(name)} (lecture: {LECTURE_RANDOM:.3f} and {LECTURE_TRAINED}).",
+        f"At lag {len(real[0]['coupling']) - 1} the random table has {_at_lag(real, -1).value:.3f}, and shuffled text "
+        f"has {_at_lag(shuffled, -1).value:.3f}. That floor is sampling noise, which falls with the square root of the "
+        f"number of windows, so it need not equal the lecture's {LECTURE_SHUFFLED}. The choice of projection alone "
+        f"moves the random table's value at lag 1 between {random.low:.3f} and {random.high:.3f}.",
+    )

@@ -5,42 +5,54 @@ from typing import Annotated, TypedDict
 
 import numpy as np
 
-from eigenlaw.plots.style import INK, colour, ramp
-from eigenlaw.study.jobs.contexts import ContextSpectra, real_contexts
+from eigenlaw.base.arrays import log_spaced
+from eigenlaw.plots.labels import law
+from eigenlaw.plots.panel import OVER_TRACE
+from eigenlaw.plots.style import BROWN, GREY, INK, colour, ramp
+from eigenlaw.study.jobs.contexts import ContextSpectra, context_draws, real_contexts, text_and_table
 from eigenlaw.study.kit import (
     About,
+    Answer,
     Claim,
     Count,
-    Estimate,
     Factor,
     FitTable,
     Positive,
     Sheet,
-    Spectrum,
     Study,
     Window,
-    at_least,
     at_most,
     least,
     within,
 )
-from eigenlaw.study.shared_claims import largest_factor, lecture_exponent, off_protocol, two_regimes
-from eigenlaw.study.shared_panels import mark_crossover
+from eigenlaw.study.shared_claims import largest_factor, lecture_exponent, off_protocol
+from eigenlaw.study.shared_contexts import (
+    RANK_OVER_LENGTH,
+    band_note,
+    fit_contexts,
+    flat_end,
+    flatter_head,
+    lecture_curves,
+    spectra_of,
+)
+from eigenlaw.study.wording import span
 
 ABOUT = About(
-    title="Context spectra start flat",
+    title="Where does the flat phase of a context spectrum end?",
     slides=("Context spectra begin with a flatter phase",),
-    shows="The spectrum of a window of L tokens, each embedded at random and projected by one shared orthogonal map. "
-    "Without the off-diagonal blocks, or with shuffled tokens, each token eigenvalue is simply repeated L times. That "
-    "staircase makes most of the flat head, so the crossover should move with L. The exponent depends on the "
-    "projection: bands span its draws, and a wider one is drawn too.",
+    formula=r"$\Gamma_{ab}=0\ \ (a\neq b)\quad\Rightarrow\quad"
+    r"\lambda_j(\Sigma_{\mathrm{context}})=\lambda_{\lceil j/L\rceil}(\Gamma_{11})$",
+    shows="The spectrum of a window of $L$ tokens, each embedded by a random table and projected by one shared "
+    "orthogonal map. If the blocks between positions are removed, or the tokens are shuffled, each eigenvalue of a "
+    "single token is repeated $L$ times. That staircase starts flat and depends on $j/L$ alone, and word order rounds "
+    r"its steps. We say that the flat phase ends at the last rank whose eigenvalue is at least $\lambda_1/2$.",
 )
 LECTURE_ALPHA = 0.43
 
 
 class Results(TypedDict):
     draws: list[ContextSpectra]
-    shuffled: ContextSpectra
+    shuffled: list[ContextSpectra]
     wide: ContextSpectra
     lengths: list[ContextSpectra]
 
@@ -57,60 +69,90 @@ def needs(
     study.require(wide_projection > dim, "measure.wide_projection", f"must be more than {dim}")
     return {
         "draws": real_contexts(study, None),
-        "shuffled": real_contexts(study, None, draws=1, shuffle=True)[0],
-        "wide": real_contexts(study, None, draws=1, dim=wide_projection)[0],
+        "shuffled": context_draws(study, *text_and_table(study, None), shuffle=True),
+        "wide": real_contexts(study, None, dim=wide_projection)[0],
         "lengths": [real_contexts(study, None, draws=1, length=each)[0] for each in sorted(lengths)],
     }
 
 
-def _curves(results: Results) -> dict[str, list[Spectrum]]:
-    return {
-        "real text": [each["spectrum"] for each in results["draws"]],
-        "diagonal blocks only": [results["draws"][0]["block_diagonal"]],
-        "shuffled": [results["shuffled"]["spectrum"]],
-        f"projected to {results['wide']['projection']}": [results["wide"]["spectrum"]],
-    }
-
-
 def fit(fits: FitTable, results: Results, *, window: Window) -> None:
-    for name, spectra in _curves(results).items():
-        fits.add_exponent(name, spectra, window)
-    fits.add_crossover("real text", _curves(results)["real text"])
-    for each in results["lengths"]:
-        fits.add_crossover(f"L = {each['length']}", each["spectrum"])
+    fit_contexts(fits, "real text", results["draws"], window)
+    fits.add_exponent("diagonal blocks only", [each["block_diagonal"] for each in results["draws"]], window)
+    fits.add_exponent("shuffled", spectra_of(results["shuffled"]), window)
+    fits.add_exponent(f"projected to {results['wide']['projection']}", results["wide"]["spectrum"], window)
+
+
+def _ends(results: Results) -> dict[int, int]:
+    return {each["length"]: flat_end(each["spectrum"]) for each in results["lengths"]}
+
+
+def _growth(results: Results) -> float:
+    ends = _ends(results)
+    return float(np.polyfit(np.log(list(ends)), np.log(list(ends.values())), 1)[0])
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
-    first = results["draws"][0]
-    panel = sheet.panel(f"L = {first['length']}, projected to {first['projection']}")
-    looks = [(colour("random"), "-"), (INK, ":"), (colour("shuffled"), "-"), (colour("random"), "--")]
-    for (name, spectra), (shade, style) in zip(_curves(results).items(), looks, strict=True):
-        panel.spectrum(fits.label(name), spectra, shade, style)
-    mark_crossover(panel, fits, "real text", colour("random"))
+    panel = sheet.panel(f"Random table, $L = {results['draws'][0]['length']}$", y=OVER_TRACE)
+    lecture_curves(panel, fits, "real text", results["draws"], results["shuffled"], colour("random"), LECTURE_ALPHA)
+    panel, count = sheet.panel("Windows of other lengths", RANK_OVER_LENGTH), len(results["lengths"])
+    for each, shade, weight in zip(results["lengths"], ramp(count), np.geomspace(3.4, 0.5, count), strict=True):
+        length, values, end = each["length"], each["spectrum"].eigenvalues, flat_end(each["spectrum"])
+        ranks = log_spaced(1, each["spectrum"].rank, 300)
+        panel.line(f"$L = {length}$: rank {end}", ranks / length, values[ranks - 1], shade, weight=weight)
+        panel.line(f"end at $L = {length}$", [end / length], [values[end - 1]], shade, "|", legend=False, weight=6)
+    panel.legend("Ticks: the flat phase ends,\n" r"with $\lambda_j = \lambda_1/2$, at", "lower left")
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(2)
+    draws, wide = results["draws"], f"projected to {results['wide']['projection']}"
+    panel = sheet.panel(f"Crossover test: {fits.verdict('real text')}", y=OVER_TRACE)
+    for name, spectra, shade in (
+        ("real text", spectra_of(draws), colour("random")),
+        ("shuffled", spectra_of(results["shuffled"]), GREY),
+        (wide, [results["wide"]["spectrum"]], BROWN),
+    ):
+        panel.spectrum(fits.label(name), spectra, shade, over="trace")
     panel.window(fits.window("real text"))
-    panel = sheet.panel("Other lengths")
-    for each, shade in zip(results["lengths"], ramp(len(results["lengths"])), strict=True):
-        name = f"L = {each['length']}"
-        panel.spectrum(name, each["spectrum"], shade)
-        mark_crossover(panel, fits, name, shade)
+    panel.legend(band_note(draws, "Bands and brackets"))
+    panel = sheet.panel("The end of the flat phase, by other definitions", "window length $L$", "rank")
+    lengths, levels = np.array(list(_ends(results))), (0.75, 0.5, 0.25)
+    for level, shade in zip(levels, ramp(len(levels)), strict=True):
+        ends = [flat_end(each["spectrum"], level) for each in results["lengths"]]
+        panel.line(rf"last $\lambda_j \geq {level}\,\lambda_1$", lengths, ends, shade, "o-")
+    panel.line("$j = L$", lengths, lengths, INK, ":")
+    panel.ticks(lengths)
 
 
 def claims(
     results: Results, fits: FitTable, *, lecture: Positive, change: Positive, growth: Positive, control_factor: Factor
 ) -> Iterator[Claim]:
-    what = "The context spectrum of a random embedding"
+    what = "The context spectrum of a random table"
+    yield flatter_head("flatter", what, fits, "real text", change)
     claim = lecture_exponent("lecture", what, fits, "real text", LECTURE_ALPHA, lecture)
     yield claim.unless(off_protocol(results["draws"], fits, "real text"), "not the lecture's protocol")
-    yield two_regimes("crossover", what, fits, "real text")
-    steepening = np.subtract(fits.values("real text", "alpha_tail"), fits.values("real text", "alpha_head"))
-    yield at_least("flatter", "The head is flatter than the tail (α_tail − α_head).", Estimate.of(steepening), change)
-    ranks = {each["length"]: fits.crossover_rank(f"L = {each['length']}") for each in results["lengths"]}
-    found = np.log([(length, rank.value) for length, rank in ranks.items() if rank is not None])
-    slope = np.polyfit(found[:, 0], found[:, 1], 1)[0] if len(found) > 1 else None
-    statement = "The crossover rank grows in proportion to L (log-log slope)."
-    yield within("follows_length", statement, slope, 1, growth)
-    diagonal = results["draws"][0]["block_diagonal"]
-    ratios = results["shuffled"]["spectrum"].eigenvalues[: diagonal.rank] / diagonal.eigenvalues[: diagonal.rank]
+    statement = "The flat phase ends at a rank proportional to $L$ (log-log slope of that rank against $L$)."
+    yield within("follows_length", statement, _growth(results), 1, growth)
+    factors = [
+        largest_factor(shuffled["spectrum"].eigenvalues[: diagonal.rank] / diagonal.eigenvalues[: diagonal.rank])
+        for shuffled, diagonal in zip(
+            results["shuffled"], (each["block_diagonal"] for each in results["draws"]), strict=True
+        )
+    ]
     statement = "Shuffling the tokens does what removing the off-diagonal blocks does (largest factor at any rank)."
-    yield at_most("controls", statement, largest_factor(ratios), control_factor)
+    yield at_most("controls", statement, max(factors), control_factor)
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    ends, tail, head = _ends(results), fits.estimate("real text"), fits.estimate("real text head")
+    wide, dim = results["wide"]["projection"], results["draws"][0]["projection"]
+    multiples = span((end / length for length, end in ends.items()), ".1f")
+    return Answer(
+        f"For windows of $L$ = {span(ends, 'd')} tokens the flat phase ends at a rank of {multiples} times $L$; "
+        f"the tail falls as {law(tail.value)} (lecture: {law(LECTURE_ALPHA)}).",
+        f"That rank grows as $L^{{{_growth(results):.2f}}}$, and the head ({fits.ranks('real text head')}) falls as "
+        f"{law(head.value)}. Shuffled text has a tail of {law(fits.estimate('shuffled').value)}. The tail's exponent "
+        f"depends on the projection: it is {span(tail)} over those drawn to {dim} dimensions, and "
+        f"{fits.estimate(f'projected to {wide}')} for one to {wide}.",
+    )

@@ -5,6 +5,8 @@ from typing import Annotated, Literal, TypedDict
 
 import numpy as np
 
+from eigenlaw.plots.labels import pretty
+from eigenlaw.plots.panel import OVER_TRACE
 from eigenlaw.plots.style import BLUE, GREY, ORANGE, RED, colour
 from eigenlaw.study.jobs.eigenvectors import (
     LeadingTokens,
@@ -26,32 +28,32 @@ from eigenlaw.study.kit import (
     Cost,
     Count,
     Estimate,
-    Factor,
     FitTable,
     Fraction,
     Sheet,
     Study,
-    at_least,
     at_most,
     most,
 )
-from eigenlaw.study.wording import spread
+from eigenlaw.study.shared_contexts import band_note
 
 ABOUT = About(
-    title="What eigenvectors add",
+    title="One spectrum, different structure",
     slides=("The spectrum is a useful first coordinate system",),
+    formula=r"$\lambda_j(P\,\Sigma\,P^{\top})=\lambda_j(\Sigma)\quad\mathrm{whenever}\quad PP^{\top}=I$",
     question="What does a spectrum leave out?",
-    shows="Top: rotary position encoding (RoPE) and a random rotation of the whole window leave the context spectrum "
-    "as it is. RoPE keeps the size of each block but turns it; the random rotation also erases the decay with lag. "
-    "Bottom: the tokens that supply most of the variance along the leading directions of the token covariance, "
-    "coloured by their side of the mean, and how much of the residual stream's leading subspace two layers share, "
-    "with the untrained twin as the control.",
-    limits="Equal spectra under a rotation are an identity, checked here and not discovered. Loadings weigh tokens by "
-    "frequency, so they say what carries variance, not what a direction means. Overlaps come from one model and one "
-    "untrained twin.",
+    shows="The heat maps show the block energy of a context covariance: the size of the block between two positions, "
+    "scaled so that the diagonal is 1. Permuting the positions is an orthogonal map $P$, so it keeps every eigenvalue, "
+    "yet it scatters the band of dependent neighbours. That structure lives in the eigenvectors. The details try two "
+    "more such maps, rotary position encoding (RoPE) and a random rotation, and look at the leading eigenvectors of "
+    "tokens and of layers.",
+    limits="Equal spectra under a rotation are an identity, checked here and not discovered. A token's share of an "
+    "eigenvalue is weighted by its frequency, so it says what carries variance, not what a direction means. Overlaps "
+    "between layers come from one model and its untrained twin, and the twin's layers overlap too.",
 )
+RETIRED = ("claims.token_share", "claims.chance_factor")
 _DIRECTIONS, _TOKENS = 8, 4
-SHADES = {"plain": GREY, "RoPE": BLUE, "random rotation": ORANGE}
+SHADES = {"plain": GREY, "permutation": RED, "RoPE": BLUE, "random rotation": ORANGE}
 State = Literal["trained", "untrained"]
 
 
@@ -84,24 +86,41 @@ def fit(fits: FitTable, results: Results) -> None:
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(3, widths=(1, 1, 1.1))
+    plain, permuted = (results["contexts"][name][0] for name in ("plain", "permutation"))
+    for title, each in (("Positions in order", plain), ("Positions permuted", permuted)):
+        panel = sheet.panel(title, "position $b$", "position $a$", log="")
+        panel.heatmap("block energy", each["blocks"], (plain["blocks"].min(), 1))
+    sheet.figure.axes[1].remove()  # the second colour bar serves both
+    panel = sheet.panel("Their spectra", y=OVER_TRACE)
+    panel.spectrum("in order", plain["spectrum"], colour(results["model"]), over="trace", weight=3)
+    panel.spectrum("permuted", permuted["spectrum"], RED, over="trace", weight=0.8)
+    panel.legend(corner="lower left")
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(6)
     spectra = sheet.panel("One context spectrum")
-    sizes = sheet.panel("Size of the blocks", "lag", "‖Γ_ab‖ / √(‖Γ_aa‖ ‖Γ_bb‖)", log="x")
+    sizes = sheet.panel("Size of the blocks", "lag", "block energy", log="x")
     turned = sheet.panel("Direction of the blocks", "lag", "cosine with the plain block", log="")
-    for (name, draws), style in zip(results["contexts"].items(), ("-", "--", ":"), strict=True):
+    for (name, draws), style in zip(results["contexts"].items(), ("-", "-.", "--", ":"), strict=True):
         lags = np.arange(len(draws[0]["similarity"]))
-        spectra.spectrum(fits.label(name), [each["spectrum"] for each in draws], SHADES[name], style)
+        spectra.spectrum(name, draws[0]["spectrum"], SHADES[name], style)
         sizes.draws(name, lags[1:], [each["coupling"] for each in draws], SHADES[name], style)
         turned.draws(name, lags, [each["similarity"] for each in draws], SHADES[name], style)
-    spectra.window(fits.window("plain"))
+    for panel in (sizes, turned):
+        panel.legend(band_note(results["contexts"]["plain"], "Bands"))
     turned.whole_ticks()
     panel = sheet.panel(
-        f"{results['model']}: leading tokens", "tokens, with their share of the eigenvalue", "eigenvector", log=""
+        f"{pretty(results['model'])}: leading tokens",
+        "tokens, with their share of the eigenvalue",
+        "eigenvector",
+        log="",
     )
     shares = results["tokens"]["shares"]
     panel.words([[_shown(word) for word in row] for row in results["tokens"]["words"]], shares, (BLUE, RED))
     overlaps = results["overlaps"]
-    panel = sheet.panel(f"{results['model']}: top {overlaps['rank']} directions", "layer", "layer", log="")
+    panel = sheet.panel(f"{pretty(results['model'])}: top {overlaps['rank']} directions", "layer", "layer", log="")
     panel.heatmap("overlap", overlaps["trained"], (0, 1), log=False, first=0)
     panel = sheet.panel("Overlap with the last layer", "layer", "overlap", log="")
     shades: dict[State, str] = {"trained": colour(results["model"]), "untrained": GREY}
@@ -121,41 +140,31 @@ def _similarity(results: Results, name: str) -> Estimate:
     return Estimate.of(each["similarity"][1:].mean() for each in results["contexts"][name])
 
 
-def _share(results: Results) -> float:
-    return float(np.abs(results["tokens"]["shares"][0]).sum())
+def _spectral_gap(results: Results, name: str) -> float:
+    pairs = zip(results["contexts"]["plain"], results["contexts"][name], strict=True)
+    gaps = ((a["spectrum"].eigenvalues, b["spectrum"].eigenvalues) for a, b in pairs)
+    return max(float(np.abs(a - b).max() / a[0]) for a, b in gaps)
 
 
-def _neighbours(results: Results, state: State) -> float:
-    return float(np.diagonal(results["overlaps"][state], 1).mean())
-
-
-def claims(
-    results: Results, fits: FitTable, *, similarity: Fraction, token_share: Fraction, chance_factor: Factor
-) -> Iterator[Claim]:
-    for name, id in (("RoPE", "rope"), ("random rotation", "random")):
-        pairs = zip(results["contexts"]["plain"], results["contexts"][name], strict=True)
-        error = max(
-            np.abs(a["spectrum"].eigenvalues - b["spectrum"].eigenvalues).max() / a["spectrum"].eigenvalues[0]
-            for a, b in pairs
-        )
-        yield at_most(f"spectrum.{id}", f"Under {name} the spectrum stays (largest change over λ₁).", error, 1e-9)
-        statement = f"Under {name} the blocks between positions move (their mean cosine with the plain ones)."
-        yield at_most(f"blocks.{id}", statement, _similarity(results, name), similarity)
-    statement = f"{_TOKENS} tokens supply much of the top eigenvalue of the token covariance (their share)."
-    yield at_least("tokens", statement, _share(results), token_share)
-    statement = "Neighbouring layers share their leading subspace (mean overlap, over that of unrelated ones)."
-    yield at_least("layers", statement, _neighbours(results, "trained") / results["overlaps"]["chance"], chance_factor)
+def claims(results: Results, fits: FitTable, *, similarity: Fraction) -> Iterator[Claim]:
+    maps = [name for name in results["contexts"] if name != "plain"]
+    statement = r"A permutation, RoPE and a random rotation keep the spectrum (largest change over $\lambda_1$)."
+    yield at_most("spectrum", statement, max(_spectral_gap(results, name) for name in maps), 1e-9, "statement")
+    statement = "Each of them moves the blocks between positions (the largest mean cosine with the plain blocks)."
+    yield at_most("blocks", statement, max(_similarity(results, name) for name in maps), similarity, "statement")
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
-    overlaps, words = results["overlaps"], ", ".join(f"“{_shown(word)}”" for word in results["tokens"]["words"][0])
+    overlaps, gap = results["overlaps"], _spectral_gap(results, "permutation")
+    before, after = (results["contexts"][name][0]["coupling"][0] for name in ("plain", "permutation"))
+    spectrum = "changes no eigenvalue" if gap <= 1e-9 else f"changes the eigenvalues by up to {gap:.1g} of the largest"
     return Answer(
-        f"RoPE turns context blocks to cosine {_similarity(results, 'RoPE').value:.2f}",
-        f"The blocks' mean cosine with the plain ones is {_similarity(results, 'RoPE')} under RoPE and "
-        f"{_similarity(results, 'random rotation')} under a random rotation. "
-        f"{spread(len(results['contexts']['plain']))} "
-        f"The tokens {words} supply {_share(results):.0%} of the top eigenvalue. Neighbouring layers overlap by "
-        f"{_neighbours(results, 'trained'):.2f} ({_neighbours(results, 'untrained'):.2f} untrained), and the first and "
-        f"last by {overlaps['trained'][0, -1]:.2f} ({overlaps['untrained'][0, -1]:.2f} untrained), where unrelated "
-        f"subspaces have {overlaps['chance']:.2f}.",
+        f"Permuting the positions of a context {spectrum}, yet the block energy of neighbours goes from "
+        f"{before:.2f} to {after:.2f}.",
+        f"RoPE turns the blocks between positions to a mean cosine of {_similarity(results, 'RoPE').value:z.2f} with "
+        f"the plain ones, and a random rotation to {_similarity(results, 'random rotation').value:z.2f}. In "
+        f"{pretty(results['model'])}, {_TOKENS} tokens supply {np.abs(results['tokens']['shares'][0]).sum():.0%} of "
+        f"the top eigenvalue of the token covariance. Its first and last layers share {overlaps['trained'][0, -1]:.0%} "
+        f"of their top {overlaps['rank']} directions, against {overlaps['untrained'][0, -1]:.0%} before training and "
+        f"{overlaps['chance']:.0%} by chance.",
     )

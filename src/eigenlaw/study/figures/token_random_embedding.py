@@ -7,13 +7,16 @@ import numpy as np
 
 from eigenlaw.base.arrays import log_spaced
 from eigenlaw.data.text import Text
-from eigenlaw.plots.style import INK, ramp
+from eigenlaw.plots.labels import law
+from eigenlaw.plots.panel import OVER_TRACE
+from eigenlaw.plots.style import ORANGE, colour, ramp
 from eigenlaw.representations.tokens import sketch_spectrum
 from eigenlaw.study.jobs.embeddings import OneHot, one_hot
 from eigenlaw.study.jobs.texts import subjects, tokens
 from eigenlaw.study.kit import (
     RNG,
     About,
+    Answer,
     Array,
     Claim,
     Cost,
@@ -28,14 +31,18 @@ from eigenlaw.study.kit import (
     least,
 )
 from eigenlaw.study.shared_claims import largest_factor
+from eigenlaw.study.shared_panels import fit_line
 
 ABOUT = About(
     title="A wide random embedding sketches the token spectrum",
     slides=("Zipf frequencies determine token covariance",),
-    shows="The real text's tokens get Gaussian vectors of width m, and each spectrum is divided by its trace. The "
-    "head follows the frequencies. The many rare tokens must share m directions, which lifts every eigenvalue by up to "
-    "1/m, so the sketch leaves the frequencies where they fall to that level.",
+    formula=r"$\mathrm{Cov}(e_T)=E^{\top}(\mathrm{diag}(p)-pp^{\top})\,E$",
+    shows="An embedding gives each token a vector $e_T$, a row of the table $E$. Here the rows are independent "
+    "Gaussian vectors of width $m$, and the spectrum is divided by its trace. Such rows are nearly orthogonal, so each "
+    "frequent token keeps an eigenvalue of its own: the spectrum is a sketch, or compressed copy, of the frequencies. "
+    "The many rare tokens must share $m$ directions, which lifts each eigenvalue by up to $1/m$.",
 )
+LECTURE_ALPHA = 0.90
 
 
 class Results(TypedDict):
@@ -58,9 +65,13 @@ def sketch(text: Text, width: int, rng: np.random.Generator) -> Spectrum:
 
 
 def fit(fits: FitTable, results: Results, *, window: Window) -> None:
-    fits.add_exponent("frequencies", results["one_hot"]["frequencies"], window)
+    """`window` is the head. As in the lecture, the line runs over as many ranks as the widest embedding has."""
+    frequencies, widest = results["one_hot"]["frequencies"], results["sketches"][-1]
+    fits.add_exponent("frequencies", frequencies, window)
     for spectrum in results["sketches"]:
         fits.add_exponent(f"width {spectrum.dim}", spectrum, window)
+    fits.add_exponent("all frequencies", frequencies, (1, widest.rank))
+    fits.add_exponent("all of the widest", widest, (1, widest.rank))
 
 
 def _ratio(spectrum: Spectrum, results: Results, ranks: Array) -> Array:
@@ -68,25 +79,49 @@ def _ratio(spectrum: Spectrum, results: Results, ranks: Array) -> Array:
     return spectrum.eigenvalues[ranks - 1] / spectrum.eigenvalues.sum() / (exact[ranks - 1] / exact.sum())
 
 
+def _head_factors(results: Results, fits: FitTable) -> list[float]:
+    first, last = fits.window("frequencies")
+    return [largest_factor(_ratio(each, results, np.arange(first, last + 1))) for each in results["sketches"]]
+
+
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    frequencies, widest = results["one_hot"]["frequencies"], results["sketches"][-1]
+    panel = sheet.panel(y=f"frequency, or {OVER_TRACE}")
+    panel.spectrum("sorted frequencies $p_{(j)}$", frequencies, ORANGE, last=widest.rank, weight=2.6)
+    panel.spectrum(f"random embedding,\nwidth {widest.dim}", widest, colour("random"), over="trace")
+    fit_line(panel, fits, "all frequencies", frequencies, lecture=LECTURE_ALPHA)
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
-    spectra = sheet.panel("Spectra", y="λⱼ / trace")
-    ratios = sheet.panel("Against the one-hot spectrum", y="ratio")
+    spectra = sheet.panel("Each width", y=OVER_TRACE)
+    ratios = sheet.panel("Over the one-hot spectrum", y="ratio")
+    spectra.spectrum(fits.label("frequencies"), results["one_hot"]["frequencies"], ORANGE, weight=2.6)
     for spectrum, shade in zip(results["sketches"], ramp(len(results["sketches"])), strict=True):
         spectra.spectrum(fits.label(f"width {spectrum.dim}"), spectrum, shade, over="trace")
         ranks = log_spaced(1, spectrum.rank, 200)
         ratios.line(f"width {spectrum.dim}", ranks, _ratio(spectrum, results, ranks), shade)
-    spectra.spectrum(fits.label("frequencies"), results["one_hot"]["frequencies"], INK, ":")
     ratios.level("equal", 1)
     for panel in (spectra, ratios):
-        panel.window(fits.window("frequencies"))
+        panel.window(fits.window("frequencies"), "the head")
 
 
 def claims(results: Results, fits: FitTable, *, factor: Factor) -> Iterator[Claim]:
-    first, last = fits.window("frequencies")
-    errors = [largest_factor(_ratio(each, results, np.arange(first, last + 1))) for each in results["sketches"]]
-    widest = results["sketches"][-1].dim
-    statement = f"At width {widest} the head follows the one-hot spectrum (largest factor over ranks {first}–{last})."
-    yield at_most("head", statement, errors[-1], factor)
+    errors, widest, ranks = _head_factors(results, fits), results["sketches"][-1].dim, fits.ranks("frequencies")
+    statement = f"At width {widest} the head follows the one-hot spectrum (largest factor over {ranks})."
+    yield at_most("head", statement, errors[-1], factor, "statement")
     statement = "Each wider embedding is a closer sketch (largest change in that factor from one width to the next)."
     yield at_most("wider", statement, np.diff(errors).max(), 0)
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    errors, (narrowest, *_, widest) = _head_factors(results, fits), results["sketches"]
+    everywhere = largest_factor(_ratio(widest, results, np.arange(1, widest.rank + 1)))
+    p, values = (law(fits.estimate(name).value) for name in ("all frequencies", "all of the widest"))
+    return Answer(
+        f"A random embedding of width {widest.dim} stays within {errors[-1] - 1:.0%} of the one-hot spectrum on "
+        f"{fits.ranks('frequencies')}; the frequencies fall as {p} (lecture: {law(LECTURE_ALPHA)}).",
+        f"At width {narrowest.dim} the gap on those ranks is {errors[0] - 1:.0%}. Over all its {widest.rank:,} ranks "
+        f"the widest sketch is off by at most a factor {everywhere:.1f}, and falls as {values}. The exponent of the "
+        "frequencies belongs to the text, and the lecture counted other text.",
+    )

@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from typing import TypedDict
 
-from eigenlaw.plots.style import INK, colour
-from eigenlaw.study.jobs.embeddings import OneHot, embedded, one_hot, trained_embedding
-from eigenlaw.study.jobs.texts import subjects, tokens
+from eigenlaw.plots.labels import law, pretty
+from eigenlaw.plots.panel import OVER_TRACE
+from eigenlaw.plots.style import GREY, colour
+from eigenlaw.study.jobs.embeddings import OneHot, embedded, one_hot, random_twin, tail_window, trained_embedding
+from eigenlaw.study.jobs.texts import pretrained, subjects, tokens
 from eigenlaw.study.kit import (
     About,
+    Answer,
     Claim,
     Count,
     FitTable,
@@ -16,61 +19,117 @@ from eigenlaw.study.kit import (
     Spectrum,
     Study,
     Window,
+    at_least,
 )
-from eigenlaw.study.shared_claims import lecture_exponent, two_regimes
-from eigenlaw.study.shared_panels import mark_crossover
+from eigenlaw.study.shared_claims import lecture_exponent
+from eigenlaw.study.shared_panels import fit_line
 
 ABOUT = About(
-    title="Trained embeddings reshape the token spectrum",
+    title="What does training do to the token spectrum?",
     slides=("Zipf frequencies determine token covariance",),
-    shows="The same covariance, Eᵀ(diag p − ppᵀ)E, for each model's own table and tokens, divided by its trace. The "
-    "lecture's window lies close to the table's width, where any spectrum falls away, so that exponent depends "
-    "strongly on the width. A narrower table gets the window scaled to it, and is then not compared with the lecture.",
+    formula=r"$\lambda_j\left(E^{\top}(\mathrm{diag}(p)-pp^{\top})\,E\right)\propto j^{-\alpha}$",
+    shows="The covariance of an embedded token, for a model's trained table $E$ and for a Gaussian table of the same "
+    "width, each divided by its trace. The lecture fits the tail close to the table's width, where any spectrum falls "
+    "away, so the random table is the yardstick. A narrower table gets the window scaled to it, and is then not "
+    "scored against the lecture.",
 )
 LECTURE_ALPHA, LECTURE_WINDOW = 2.14, (100, 700)
 
 
 class TokenSpectra(TypedDict):
     spectrum: Spectrum
+    random: Spectrum
     one_hot: OneHot
 
 
-Results = dict[str, TokenSpectra]  # by subject
+class Results(TypedDict):
+    models: dict[str, TokenSpectra]
+    pretrained: list[str]
 
 
 def needs(study: Study, *, window: Window, window_width: Count) -> Results:
     study.require_window(window, window_width)
-    return {
+    models: dict[str, TokenSpectra] = {
         subject.name: {
             "spectrum": embedded(study, tokens(study, subject), trained_embedding(study, subject)),
+            "random": random_twin(study, subject),
             "one_hot": one_hot(study, tokens(study, subject)),
         }
         for subject in subjects(study)
     }
+    return {"models": models, "pretrained": pretrained(study)}
 
 
 def fit(fits: FitTable, results: Results, *, window: Window, window_width: Count) -> None:
-    for name, result in results.items():
-        scale = min(1, result["spectrum"].rank / window_width)
-        scaled = [max(1, round(rank * scale)) for rank in window]
-        fits.add_exponent(name, result["spectrum"], scaled)
-        fits.add_crossover(name, result["spectrum"], (1, scaled[1]))
+    for name, model in results["models"].items():
+        ranks = tail_window(model["spectrum"].rank, window, window_width)
+        fits.add_exponent(name, model["spectrum"], ranks)
+        fits.add_exponent(f"{name} random", model["random"], ranks)
+        fits.add_crossover(name, model["spectrum"], (1, ranks[1]))
+
+
+def _shown(results: Results) -> list[str]:
+    return (results["pretrained"] or list(results["models"]))[:2]
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(len(results))
-    for name, result in results.items():
-        panel = sheet.panel(f"{name}, width {result['spectrum'].dim}", y="λⱼ / trace")
-        panel.spectrum(fits.label(name, "trained embedding"), result["spectrum"], colour(name), over="trace")
-        frequencies = result["one_hot"]["frequencies"].eigenvalues
-        panel.spectrum("sorted frequencies p", Spectrum(frequencies[: result["spectrum"].dim]), INK, "--")
-        mark_crossover(panel, fits, name, colour(name))
-        panel.window(fits.window(name))
+    sheet.layout(len(_shown(results)))
+    for name in _shown(results):
+        model, last = results["models"][name], fits.window(name)[1]
+        panel = sheet.panel(f"{pretty(name)}, width {model['spectrum'].dim}", y=OVER_TRACE)
+        panel.spectrum("sorted frequencies", model["one_hot"]["frequencies"], GREY, last=last)
+        label = f"random table: {law(fits.estimate(f'{name} random').value)}"
+        panel.spectrum(label, model["random"], colour("random"), over="trace", last=last)
+        panel.spectrum("trained table", model["spectrum"], colour(name), over="trace", last=last)
+        lecture = LECTURE_ALPHA if name in results["pretrained"] else None
+        fit_line(panel, fits, name, model["spectrum"], lecture=lecture, over="trace", lift=1.9)
+        panel.legend(corner="lower left")
+        panel.ax.sharey(sheet.panels[0].ax)
+    sheet.panels[0].ax.autoscale(axis="y")
 
 
-def claims(results: Results, fits: FitTable, *, lecture: Positive) -> Iterator[Claim]:
-    for name in results:
-        what = f"The token spectrum of {name}"
-        claim = lecture_exponent(f"lecture.{name}", f"{what}'s tail", fits, name, LECTURE_ALPHA, lecture)
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(2)
+    whole = sheet.panel("Every model, to its last rank", y=OVER_TRACE)
+    ratios = sheet.panel("Over a random table of the same width", y="ratio")
+    for name, model in results["models"].items():
+        label = f"{fits.label(name, pretty(name))} on {fits.ranks(name)}, {fits.verdict(name)}"
+        whole.spectrum(label, model["spectrum"], colour(name), over="trace")
+        last = fits.window(name)[1]
+        trained, random = (
+            each.eigenvalues[:last] / each.eigenvalues.sum() for each in (model["spectrum"], model["random"])
+        )
+        ratios.line(pretty(name), range(1, last + 1), trained / random, colour(name))
+    ratios.level("equal", 1)
+
+
+def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Positive) -> Iterator[Claim]:
+    for name in results["pretrained"]:
+        what = f"The tail of the token spectrum of {pretty(name)}"
+        claim = lecture_exponent(f"lecture.{name}", what, fits, name, LECTURE_ALPHA, lecture)
         yield claim.unless(fits.window(name) != LECTURE_WINDOW, "not the lecture's ranks, 100–700")
-        yield two_regimes(f"crossover.{name}", what, fits, name)
+    for name in results["models"]:
+        statement = f"The table of {pretty(name)} has a steeper tail than a random one ({fits.ranks(name)})."
+        yield at_least(f"steeper.{name}", statement, fits.difference(name, f"{name} random"), exponent)
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    first, *others = _shown(results)
+    trained, random = (fits.estimate(name).value for name in (first, f"{first} random"))
+    more = [
+        f"For {pretty(name)} the exponents are {fits.estimate(name)} and {fits.estimate(f'{name} random')}, on "
+        f"{fits.ranks(name)}."
+        for name in others
+    ]
+    return Answer(
+        f"The trained table of {pretty(first)} has a token tail of {law(trained)}, against {law(random)} for a random "
+        f"table of its width (lecture, trained: {law(LECTURE_ALPHA)}).",
+        " ".join(
+            [
+                f"Both are fitted on {fits.ranks(first)} and are exact for this text, so width and sampling are ruled "
+                "out as causes of their difference.",
+                *more,
+                "The experiment on the anatomy of a table shows what kind of table has the lecture's tail.",
+            ]
+        ),
+    )

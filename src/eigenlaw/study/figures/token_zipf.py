@@ -6,11 +6,14 @@ from typing import TypedDict
 import numpy as np
 
 from eigenlaw.data.zipf import ZipfSource
-from eigenlaw.plots.style import INK, colour
+from eigenlaw.plots.labels import law, pretty
+from eigenlaw.plots.panel import Panel
+from eigenlaw.plots.style import BLUE, ORANGE
 from eigenlaw.study.jobs.embeddings import OneHot, one_hot
 from eigenlaw.study.jobs.texts import ZipfLaw, subjects, tokens, zipf_source, zipf_text
 from eigenlaw.study.kit import (
     About,
+    Answer,
     Claim,
     FitTable,
     Positive,
@@ -22,19 +25,24 @@ from eigenlaw.study.kit import (
     within,
 )
 from eigenlaw.study.shared_claims import lecture_exponent
+from eigenlaw.study.shared_panels import fit_line
 
 ABOUT = About(
     title="Token frequencies fix the token spectrum",
     slides=("Zipf frequencies determine token covariance",),
-    shows="The covariance of a one-hot token is diag(p) − ppᵀ. Taking away one rank moves each eigenvalue by at most "
-    "one place, so λⱼ lies between the frequencies of ranks j and j + 1, and the spectrum inherits Zipf's law. The "
-    "steps at the far end are tokens that were seen only a few times.",
+    formula=r"$\mathrm{Cov}(u_T)=\mathrm{diag}(p)-pp^{\top},\qquad p_{(j)}\geq\lambda_j\geq p_{(j+1)}$",
+    shows="A one-hot token $u_T$ has a 1 at the token's place and 0 elsewhere. Its covariance is the diagonal matrix "
+    "of the frequencies $p$, less a matrix of rank one. That moves each eigenvalue by at most one place, so the "
+    "eigenvalues interlace the sorted frequencies $p_{(j)}$. The spectrum therefore inherits Zipf's law, that "
+    "frequency falls as a power of rank. The steps at the far end are tokens that were seen only a few times.",
 )
-LECTURE_ALPHA = 0.90
+LECTURE_ALPHA, LECTURE_WINDOW = 0.90, (1, 4096)
+_TOP, _Y = 10, "frequency or eigenvalue"
+_FREQUENCIES, _EIGENVALUES = "sorted frequencies $p_{(j)}$", r"eigenvalues $\lambda_j$"
 
 
 class Results(TypedDict):
-    texts: dict[str, OneHot]
+    texts: dict[str, OneHot]  # the main text first, and Zipf text last
     source: ZipfLaw
 
 
@@ -42,7 +50,7 @@ def needs(study: Study, *, window: Window) -> Results:
     source = zipf_source(study, dependent=False)
     study.require_window(window, source["vocabulary"] - 1)
     readers = [subject for subject in subjects(study) if subject.model == subjects(study)[0].model]
-    texts = {"zipf": zipf_text(study, dependent=False)} | {each.name: tokens(study, each) for each in readers}
+    texts = {each.name: tokens(study, each) for each in readers} | {"zipf": zipf_text(study, dependent=False)}
     return {"texts": {name: one_hot(study, text) for name, text in texts.items()}, "source": source}
 
 
@@ -55,29 +63,66 @@ def fit(fits: FitTable, results: Results, *, window: Window) -> None:
     fits.add_exponent("zipf law", Spectrum(ZipfSource(**results["source"]).probabilities), fits.window("zipf spectrum"))
 
 
+def _all_ranks(panel: Panel, fits: FitTable, name: str, text: OneHot, lecture: float | None) -> None:
+    panel.spectrum(_FREQUENCIES, text["frequencies"], ORANGE, weight=2.6)
+    panel.spectrum(_EIGENVALUES, text["spectrum"], BLUE, weight=0.8)
+    fit_line(panel, fits, f"{name} frequencies", text["frequencies"], lecture=lecture, lift=2)
+    panel.legend(corner="lower left")
+
+
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(len(results["texts"]))
-    for name, text in results["texts"].items():
-        kind = "Zipf text" if name == "zipf" else f"Real text ({name})"
-        panel = sheet.panel(f"{kind}, {text['tokens']:,} tokens", y="frequency or eigenvalue")
-        shade = colour("independent" if name == "zipf" else "real")
-        panel.spectrum(fits.label(f"{name} spectrum", "spectrum of diag(p) − ppᵀ"), text["spectrum"], shade)
-        panel.spectrum(fits.label(f"{name} frequencies", "sorted frequencies p"), text["frequencies"], INK, ":")
-        panel.window(fits.window(f"{name} spectrum"))
+    name, text = next(iter(results["texts"].items()))
+    sheet.layout(2, widths=(2, 3))
+    panel = sheet.panel("The top ranks interlace", y=_Y, log="")
+    ranks = np.arange(1, min(_TOP, text["spectrum"].rank) + 1)
+    p, values = text["frequencies"].eigenvalues, text["spectrum"].eigenvalues
+    panel.ax.vlines(ranks, p[ranks], p[ranks - 1], color=ORANGE)
+    panel.line("from $p_{(j+1)}$ to $p_{(j)}$", ranks, p[ranks - 1], ORANGE, "_", weight=2.2)
+    panel.line("next frequency", ranks, p[ranks], ORANGE, "_", weight=2.2, legend=False)
+    panel.line(_EIGENVALUES, ranks, values[ranks - 1], BLUE, "o")
+    panel.ax.set_ylim(bottom=0)
+    panel.whole_ticks()
+    panel.legend(corner="upper right")
+    panel = sheet.panel(f"All {text['frequencies'].rank:,} distinct tokens of the text", y=_Y)
+    _all_ranks(panel, fits, name, text, LECTURE_ALPHA)
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    texts = list(results["texts"].items())[-6:]
+    sheet.layout(len(texts))
+    for name, text in texts:
+        kind = f"Zipf text drawn from {law(fits.estimate('zipf law').value)}" if name == "zipf" else pretty(name)
+        _all_ranks(sheet.panel(f"{kind}: {text['tokens']:,} tokens", y=_Y), fits, name, text, None)
+
+
+def _outside(text: OneHot) -> int:
+    p, values = text["frequencies"].eigenvalues, text["spectrum"].eigenvalues
+    return int(np.count_nonzero((values > p * (1 + 1e-12)) | (values < np.append(p[1:], 0) * (1 - 1e-12))))
 
 
 def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Positive) -> Iterator[Claim]:
-    for name, text in results["texts"].items():
-        p, values = text["frequencies"].eigenvalues, text["spectrum"].eigenvalues
-        outside = np.count_nonzero((values > p * (1 + 1e-12)) | (values < np.append(p[1:], 0) * (1 - 1e-12)))
-        statement = f"The eigenvalues interlace the frequencies at all {len(p):,} ranks ({name}; ranks that do not)."
-        yield at_most(f"interlacing.{name}", statement, outside, 0)
-        statement = f"The spectrum has the exponent of the frequencies ({name}, {fits.ranks(f'{name} spectrum')})."
-        expected = fits.estimate(f"{name} frequencies").value
-        yield within(f"inherits.{name}", statement, fits.estimate(f"{name} spectrum"), expected, exponent)
-        if name != "zipf":
-            what = f"The real text's frequency curve ({name})"
-            yield lecture_exponent(f"lecture.{name}", what, fits, f"{name} frequencies", LECTURE_ALPHA, lecture)
-    statement = "Zipf text has the exponent of the law that it was drawn from."
-    expected = fits.estimate("zipf law").value
-    yield within("planted", statement, fits.estimate("zipf frequencies"), expected, exponent)
+    texts = results["texts"]
+    statement = "The eigenvalues interlace the frequencies, in real and in Zipf text (ranks that do not)."
+    yield at_most("interlacing", statement, sum(map(_outside, texts.values())), 0, "statement")
+    name = next(iter(texts))
+    what = "The frequency curve of the real text"
+    claim = lecture_exponent("lecture", what, fits, f"{name} frequencies", LECTURE_ALPHA, lecture)
+    yield claim.unless(fits.window(f"{name} frequencies") != LECTURE_WINDOW, "not the lecture's ranks, 1–4096")
+    statement = f"The spectrum of Zipf text has the exponent that it was drawn with ({fits.ranks('zipf spectrum')})."
+    yield within("planted", statement, fits.estimate("zipf spectrum"), fits.estimate("zipf law").value, exponent)
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    name, text = next(iter(results["texts"].items()))
+    where = f"all but {_outside(text):,} of" if _outside(text) else "all"
+    p, values, drawn, found = (
+        law(fits.estimate(each).value)
+        for each in (f"{name} frequencies", f"{name} spectrum", "zipf law", "zipf spectrum")
+    )
+    return Answer(
+        f"One-hot eigenvalues interlace the token frequencies at {where} {len(text['spectrum']):,} ranks; the "
+        f"frequencies fall as {p} (lecture: {law(LECTURE_ALPHA)}).",
+        f"On {fits.ranks(f'{name} spectrum')} of these {text['tokens']:,} tokens the eigenvalues fall as {values}. "
+        f"Text drawn from a law of {drawn} gives {found}. The exponent belongs to the text and its tokenizer, and the "
+        "lecture counted other text.",
+    )

@@ -1,4 +1,4 @@
-"""Context spectra and the coupling between their blocks."""
+"""Context spectra and the energy of their blocks."""
 
 from typing import TypedDict
 
@@ -6,13 +6,7 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.data.text import Text
-from eigenlaw.representations.contexts import (
-    block_coupling,
-    context_covariance,
-    diagonal_blocks,
-    project,
-    window_count,
-)
+from eigenlaw.representations.contexts import block_energy, context_covariances, diagonal_blocks, project, window_count
 from eigenlaw.spectra.solve import eigenvalues, matrix_spectrum
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.engine.job import Cost, job_of
@@ -25,8 +19,8 @@ from eigenlaw.study.planning import Study
 class ContextSpectra(TypedDict):
     spectrum: Spectrum
     block_diagonal: Spectrum  # with the blocks between positions removed
-    coupling: Array  # ‖Γ_ab‖ / √(‖Γ_aa‖ ‖Γ_bb‖), (length, length)
-    noise: float  # the coupling that sampling alone gives
+    coupling: Array  # the block energy ‖Γ_ab‖ / √(‖Γ_aa‖ ‖Γ_bb‖), (length, length)
+    noise: float  # the block energy that sampling alone gives
     length: int
     projection: int
 
@@ -36,40 +30,81 @@ def projection_stream(study: Study, table: Array, dim: int, draw: int) -> np.ran
     return study.stream(f"projection_{job_of(table).name}_{dim}_{draw}")
 
 
-def context(
-    study: Study, text: Text, table: Array, draw: int = 0, *, length: int = 0, dim: int = 0, shuffle: bool = False
-) -> ContextSpectra:
-    """One draw of the projection. `length` and `dim` default to the config's `contexts`."""
+def context_cost(length: int, dim: int, draws: int = 1) -> Cost:
+    return Cost(length * dim * (3 + draws) / 1000, 900 + 4e-5 * (length * dim) ** 2)
+
+
+def text_and_table(study: Study, subject: Subject | None, *, trained: bool = True) -> tuple[Text, Array]:
+    """A subject's tokens with its own table or a random one; with no subject, the main text with a random one."""
+    text = tokens(study, subject or subjects(study)[0])
+    return text, trained_embedding(study, subject) if subject and trained else random_embedding(study, text)
+
+
+def context_draws(study: Study, text: Text, table: Array, *, shuffle: bool = False) -> list[ContextSpectra]:
+    """Every draw of the config's `contexts`, as one job, which counts the token pairs once."""
+    settings = study.shared["contexts"]
+    length, dim, draws = settings["length"], settings["projection"], settings["draws"]
+    name = _name(table, length, dim, shuffle)
+    job = study.job("spectra", f"{name}_draws", context_spectra, context_cost(length, dim, draws))
+    return job(text, table, length, dim, shuffle, [projection_stream(study, table, dim, k) for k in range(draws)])
+
+
+def context(study: Study, text: Text, table: Array, *, length: int = 0, dim: int = 0) -> ContextSpectra:
+    """The first draw alone. `length` and `dim` default to the config's `contexts`."""
     length, dim = length or study.shared["contexts"]["length"], dim or study.shared["contexts"]["projection"]
-    width = job_of(table).arguments.get("width", dim)
-    require(dim <= width, "random_embedding.width", f"{width} is less than a context projection of {dim}")
-    name = f"context_{job_of(table).name}_L{length}_m{dim}{'_shuffled' * shuffle}_draw{draw}"
-    job = study.job("spectra", name, context_spectrum, Cost(length * dim / 250, 900 + 4e-5 * (length * dim) ** 2))
-    return job(text, table, length, dim, shuffle, projection_stream(study, table, dim, draw))
+    job = study.job("spectra", f"{_name(table, length, dim, False)}_draw0", context_spectrum, context_cost(length, dim))
+    return job(text, table, length, dim, False, projection_stream(study, table, dim, 0))
 
 
 def real_contexts(
     study: Study, subject: Subject | None, *, draws: int = 0, length: int = 0, dim: int = 0, shuffle: bool = False
 ) -> list[ContextSpectra]:
-    """Draws for a subject's trained embedding, or for a random embedding of the main text."""
-    text, draws = tokens(study, subject or subjects(study)[0]), draws or study.shared["contexts"]["draws"]
-    table = trained_embedding(study, subject) if subject else random_embedding(study, text)
-    return [context(study, text, table, draw, length=length, dim=dim, shuffle=shuffle) for draw in range(draws)]
+    """The first `draws` for `text_and_table`, each in a file of its own. Another `length` or `dim` has one draw."""
+    (text, table), settings = text_and_table(study, subject), study.shared["contexts"]
+    length, dim = length or settings["length"], dim or settings["projection"]
+    if (length, dim) != (settings["length"], settings["projection"]):
+        return [context(study, text, table, length=length, dim=dim)]
+    name, together = _name(table, length, dim, shuffle), context_draws(study, text, table, shuffle=shuffle)
+    return [study.job("spectra", f"{name}_draw{k}", one_draw)(together, k) for k in range(draws or settings["draws"])]
+
+
+def _name(table: Array, length: int, dim: int, shuffle: bool) -> str:
+    width = job_of(table).arguments.get("width", dim)
+    require(dim <= width, "random_embedding.width", f"{width} is less than a context projection of {dim}")
+    return f"context_{job_of(table).name}_L{length}_m{dim}{'_shuffled' * shuffle}"
+
+
+def one_draw(draws: list[ContextSpectra], draw: int) -> ContextSpectra:
+    return draws[draw]
 
 
 def context_spectrum(
     text: Text, table: Array, length: int, dim: int, shuffle: bool, rng: np.random.Generator
 ) -> ContextSpectra:
-    """The spectra are exact for this text, and carry no sample size: overlapping windows are not independent rows."""
-    projected = project(table, dim, rng)
-    covariance = context_covariance((text.shuffled(rng) if shuffle else text).documents, projected, length)
-    blocks, windows = diagonal_blocks(covariance, length), window_count(text.lengths, length)
-    return {
-        "spectrum": matrix_spectrum(covariance),
-        "block_diagonal": Spectrum(np.concatenate([eigenvalues(block) for block in blocks])),
-        "coupling": block_coupling(covariance, length),
-        # For independent tokens E‖Γ_ab‖² = (tr Γ_aa)²/n.
-        "noise": np.trace(blocks[0]) / np.linalg.norm(blocks[0]) / np.sqrt(windows),
-        "length": length,
-        "projection": dim,
-    }
+    return context_spectra(text, table, length, dim, shuffle, [rng])[0]
+
+
+def context_spectra(
+    text: Text, table: Array, length: int, dim: int, shuffle: bool, rngs: list[np.random.Generator]
+) -> list[ContextSpectra]:
+    """One projection for each of `rngs`.
+
+    The spectra are exact for this text, and carry no sample size: overlapping windows are not independent rows.
+    """
+    table = table.astype(np.float64, copy=False)  # once, and not in each product
+    tables, windows = [project(table, dim, rng) for rng in rngs], window_count(text.lengths, length)
+    draws: list[ContextSpectra] = []
+    for covariance in context_covariances((text.shuffled(rngs[0]) if shuffle else text).documents, tables, length):
+        blocks = diagonal_blocks(covariance, length)
+        draws.append(
+            {
+                "spectrum": matrix_spectrum(covariance),
+                "block_diagonal": Spectrum(np.concatenate([eigenvalues(block) for block in blocks])),
+                "coupling": block_energy(covariance, length),
+                # For independent tokens E‖Γ_ab‖² = (tr Γ_aa)²/n.
+                "noise": np.trace(blocks[0]) / np.linalg.norm(blocks[0]) / np.sqrt(windows),
+                "length": length,
+                "projection": dim,
+            }
+        )
+    return draws

@@ -7,7 +7,7 @@ import numpy as np
 from eigenlaw.base.arrays import Array
 from eigenlaw.data.text import Text
 from eigenlaw.representations.attention import rotary_matrix
-from eigenlaw.representations.contexts import block_coupling, by_lag, context_covariance, orthogonal_projection, project
+from eigenlaw.representations.contexts import block_energy, by_lag, context_covariances, orthogonal_projection, project
 from eigenlaw.representations.eigenvectors import block_similarity, subspace_overlaps, token_loadings
 from eigenlaw.spectra.solve import matrix_spectrum
 from eigenlaw.spectra.spectrum import Spectrum
@@ -17,7 +17,8 @@ from eigenlaw.study.jobs.transformers import SiteSpectra
 
 class Rotated(TypedDict):
     spectrum: Spectrum
-    coupling: Array  # by lag
+    blocks: Array  # the block energy, (length, length)
+    coupling: Array  # its mean at each lag
     similarity: Array  # the cosine with the plain block, by lag
 
 
@@ -36,17 +37,19 @@ class Overlaps(TypedDict):
 def rotated_contexts(
     text: Text, table: Array, length: int, dim: int, draws: int, rng: np.random.Generator
 ) -> dict[str, list[Rotated]]:
-    """For the plain context covariance and two rotations of it, a list over draws."""
-    result: dict[str, list[Rotated]] = {"plain": [], "RoPE": [], "random rotation": []}
-    for _ in range(draws):
-        plain, size = context_covariance(text.documents, project(table, dim, rng), length), length * dim
-        rotations = (np.eye(size), rotary_matrix(length, dim), orthogonal_projection(size, size, rng))
-        for name, rotation in zip(result, rotations, strict=True):
-            turned = rotation @ plain @ rotation.T
+    """For the plain context covariance and three rotations of it, a list over draws."""
+    result: dict[str, list[Rotated]] = {"plain": [], "permutation": [], "RoPE": [], "random rotation": []}
+    size, rope = length * dim, rotary_matrix(length, dim)
+    for plain in context_covariances(text.documents, [project(table, dim, rng) for _ in range(draws)], length):
+        order = rng.permutation(np.arange(size).reshape(length, dim)).ravel()  # of whole positions
+        rotated = [rotation @ plain @ rotation.T for rotation in (rope, orthogonal_projection(size, size, rng))]
+        for name, turned in zip(result, (plain, plain[np.ix_(order, order)], *rotated), strict=True):
+            blocks = block_energy(turned, length)
             result[name].append(
                 {
                     "spectrum": matrix_spectrum(turned),
-                    "coupling": by_lag(block_coupling(turned, length)),
+                    "blocks": blocks,
+                    "coupling": by_lag(blocks),
                     "similarity": block_similarity(plain, turned, length),
                 }
             )

@@ -1,12 +1,13 @@
 """Embedding tables, with one row for each token of a text, and token spectra."""
 
+from collections.abc import Sequence
 from typing import TypedDict
 
 import numpy as np
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.data.text import Text
-from eigenlaw.representations.tokens import token_spectrum
+from eigenlaw.representations.tokens import sketch_spectrum, token_spectrum
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.engine.job import RNG, Cost, job_of
 from eigenlaw.study.jobs.texts import ModelFiles, Subject, folder_of, tokens
@@ -40,6 +41,18 @@ def embedded(study: Study, text: Text, table: Array) -> Spectrum:
     return study.job("spectra", job_of(table).name, embedded_spectrum)(text, table)
 
 
+def random_twin(study: Study, subject: Subject) -> Spectrum:
+    """The token spectrum of a Gaussian table as wide as the subject's own."""
+    job = study.job("spectra", f"sketch_like_{subject.name}", twin_spectrum)
+    return job(tokens(study, subject), trained_embedding(study, subject), RNG)
+
+
+def tail_window(width: int, window: Sequence[int], window_width: int) -> tuple[int, int]:
+    """`window` is meant for a table of `window_width`, and shrinks in proportion for a narrower one."""
+    first, last = (max(1, round(rank * min(1, width / window_width))) for rank in window)
+    return first, last
+
+
 def draw_table(text: Text, width: int, rng: np.random.Generator) -> Array:
     return rng.standard_normal((len(text.vocabulary), width), dtype=np.float32) / np.float32(np.sqrt(width))
 
@@ -53,6 +66,10 @@ def read_table(text: Text, model: ModelFiles) -> Array:
 def one_hot_spectrum(text: Text) -> OneHot:
     n = len(text.tokens)
     return {"frequencies": Spectrum(text.counts / n), "spectrum": token_spectrum(text.counts), "tokens": n}
+
+
+def twin_spectrum(text: Text, table: Array, rng: np.random.Generator) -> Spectrum:
+    return sketch_spectrum(text.counts / len(text.tokens), table.shape[1], rng)
 
 
 def embedded_spectrum(text: Text, table: Array) -> Spectrum:

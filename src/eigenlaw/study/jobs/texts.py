@@ -72,6 +72,11 @@ def subjects(study: Study) -> list[Subject]:
     return found
 
 
+def pretrained(study: Study) -> list[str]:
+    """The subjects that are compared with the lecture's numbers, and that fill a main figure if there are any."""
+    return [subject.name for subject in subjects(study) if not subject.trained_here]
+
+
 def corpus(study: Study) -> Documents:
     entry = study.shared["corpus"]
     if entry.get("path"):

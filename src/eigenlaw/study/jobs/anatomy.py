@@ -1,0 +1,94 @@
+"""Token and context spectra of tables that keep one part of a trained table, or none."""
+
+from collections.abc import Sequence
+from typing import Literal, TypedDict
+
+import numpy as np
+
+from eigenlaw.base.arrays import Array
+from eigenlaw.data.text import Text
+from eigenlaw.fits.slopes import slope
+from eigenlaw.representations.contexts import predicted_context
+from eigenlaw.representations.table_parts import length_profile, random_rows, shrunk_lengths, split_rows
+from eigenlaw.representations.tokens import token_spectrum
+from eigenlaw.spectra.spectrum import Spectrum
+from eigenlaw.study.jobs.contexts import ContextSpectra, context_spectra
+from eigenlaw.study.jobs.embeddings import tail_window
+
+Part = Literal["directions", "lengths"]
+_PROJECTIONS = 101  # behind a prediction; their median α is then good to about 0.01
+_KNEES = np.geomspace(1e-5, 1e-2, 7)
+
+
+class Table(TypedDict):
+    token: Spectrum
+    contexts: list[ContextSpectra]
+
+
+class Profile(TypedDict):
+    frequency: Array
+    length: Array
+
+
+class Shrunk(Table):
+    knee: float
+    profile: Profile
+
+
+def part_of(text: Text, table: Array, part: Part, length: int, dim: int, draws: int, rng: np.random.Generator) -> Table:
+    """The table's directions at one length, or its lengths in random directions."""
+    lengths, directions = split_rows(text.counts / len(text.tokens), table)
+    rows = directions if part == "directions" else random_rows(lengths, table.shape[1], rng)
+    return _measure(text, rows, length, dim, draws, rng)
+
+
+def shrink_to(
+    text: Text,
+    table: Array,
+    tail: float,
+    window: Sequence[int],
+    window_width: int,
+    length: int,
+    dim: int,
+    draws: int,
+    rng: np.random.Generator,
+) -> Shrunk:
+    """A random table as wide as `table`, whose rare rows are shrunk until its token tail has the exponent `tail`.
+
+    No context enters that choice, so the context exponent is a prediction.
+    """
+    p = text.counts / len(text.tokens)
+    directions, tails = random_rows(np.ones(len(p)), table.shape[1], rng), []
+    for each in _KNEES:
+        token = token_spectrum(p, directions * shrunk_lengths(p, each)[:, None])
+        tails.append(slope(token.eigenvalues, tail_window(token.rank, window, window_width)))
+        if tails[-1] > tail:
+            break
+    knee = float(np.exp(np.interp(tail, tails, np.log(_KNEES[: len(tails)]))))
+    lengths = shrunk_lengths(p, knee)
+    measured = _measure(text, directions * lengths[:, None], length, dim, draws, rng)
+    return {**measured, "knee": knee, "profile": _profile(p, lengths)}
+
+
+def row_lengths(text: Text, table: Array) -> Profile:
+    p = text.counts / len(text.tokens)
+    return _profile(p, split_rows(p, table)[0])
+
+
+def predict(tables: dict[str, Table], length: int, dim: int, rng: np.random.Generator) -> dict[str, Spectrum]:
+    """From each table's token spectrum alone, `predicted_context` rank by rank as the median over projections."""
+    predicted = {}
+    for name, table in tables.items():
+        draws = [predicted_context(table["token"].eigenvalues, length, dim, rng) for _ in range(_PROJECTIONS)]
+        predicted[name] = Spectrum(np.median(draws, axis=0))
+    return predicted
+
+
+def _measure(text: Text, rows: Array, length: int, dim: int, draws: int, rng: np.random.Generator) -> Table:
+    contexts = context_spectra(text, rows, length, dim, False, [rng] * draws)
+    return {"token": token_spectrum(text.counts, rows), "contexts": contexts}
+
+
+def _profile(p: Array, lengths: Array) -> Profile:
+    frequency, length = length_profile(p, lengths)
+    return {"frequency": frequency, "length": length}
