@@ -11,7 +11,7 @@ from eigenlaw.data.text import Text
 from eigenlaw.data.zipf import ZipfSource
 from eigenlaw.representations.contexts import block_energy, context_covariances, predicted_context, project
 from eigenlaw.spectra.solve import matrix_spectrum
-from eigenlaw.study.shared_contexts import flat_end
+from eigenlaw.study.shared_text import flat_end
 
 
 def covariance_of_windows(documents, table, length):
@@ -53,11 +53,14 @@ def test_the_token_spectrum_predicts_the_contexts_of_independent_tokens(rng):
 
 def test_the_flat_phase_follows_the_length_unless_a_dependence_spans_the_window():
     def ends(source):
-        table = np.diag(np.arange(1, 9.0) ** -0.25)
-        return [flat_end(matrix_spectrum(source.context_covariance(table, length))) for length in (4, 8, 16)]
+        return [flat_end(matrix_spectrum(source.context_covariance(np.eye(8), length))) for length in (4, 8, 16)]
 
-    assert ends(ZipfSource(8, 0.0, 0.0, 1, 0.0)) == [16, 32, 64]
-    assert len(set(ends(ZipfSource(8, 0.0, 0.0, 4, 1.0))[1:])) == 1
+    assert ends(ZipfSource(8, 0.0, 0.0, 1, 0.0)) == [7 * 4, 7 * 8, 7 * 16]
+    assert ends(ZipfSource(8, 0.0, 0.0, 4, 1.0)) == [3, 3, 3], "one of four classes lasts the whole window"
+
+
+def test_one_large_eigenvalue_does_not_end_the_flat_phase():
+    assert flat_end(el.Spectrum([9, 1, 0.9, 0.8, 0.7, 0.1])) == 4
 
 
 def test_many_short_documents(rng):

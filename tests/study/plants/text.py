@@ -52,7 +52,9 @@ PLANTS = {
     "embedding_anatomy.predicted": moved("small lengths predicted"),
     "embedding_anatomy.lengths": above("* lengths", 0.8, 0.9),
     "embedding_anatomy.directions": moved("* directions"),
-    "embedding_anatomy.shrunk": exponent("* shrunk", 0.91, lecture_protocol("shrunk/contexts"), window=(50, 500)),
+    "embedding_anatomy.shrunk": exponent(
+        "* shrunk", 0.91, fitted("* shrunk token", 2.14), lecture_protocol("shrunk/contexts"), window=(50, 500)
+    ),
     "attention_context.notes.random": exponent("random *", 0.84, NOTES),
     "attention_context.notes.trained": exponent("trained *", 0.58, NOTES),
     "attention_context.order.*": moved("* shuffled"),

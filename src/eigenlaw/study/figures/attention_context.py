@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenlaw.plots.labels import law, pretty
 from eigenlaw.plots.panel import OVER_TRACE
-from eigenlaw.plots.style import GREEN, GREY, INK, RED, colour
+from eigenlaw.plots.style import GREEN, INK, RED, colour
 from eigenlaw.study.jobs.attention import Attended, attend, vary_head
 from eigenlaw.study.jobs.contexts import text_and_table
 from eigenlaw.study.jobs.texts import subjects
@@ -29,7 +29,7 @@ from eigenlaw.study.kit import (
     threads_for,
     within,
 )
-from eigenlaw.study.shared_contexts import median_spectrum
+from eigenlaw.study.shared_text import UNDERLAY, median_spectrum
 from eigenlaw.study.wording import span
 
 ABOUT = About(
@@ -101,7 +101,7 @@ def fit(fits: FitTable, results: Results, *, window: Window) -> None:
 
 def _looks(results: Results) -> dict[str, tuple[str, str]]:
     model = results["model"]
-    return {"random": ("Random table", colour("random")), "trained": (f"Table of {pretty(model)}", colour(model))}
+    return {"random": ("Random embedding", colour("random")), "trained": (f"{pretty(model)} embedding", colour(model))}
 
 
 def _band(results: Results, what: str) -> str:
@@ -115,9 +115,8 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         ordered, ranks = _spectra(results, name, "ordered"), fits.window(f"{name} ordered")
         panel, last = sheet.panel(title, y=OVER_TRACE), max(ranks[1], ordered[0].rank // 2)
         panel.spectrum(
-            "shuffled tokens", median_spectrum(_spectra(results, name, "shuffled")), GREY, last=last, weight=2.6
+            "shuffled tokens", median_spectrum(_spectra(results, name, "shuffled")), UNDERLAY, last=last, weight=2.6
         )
-        panel.ax.lines[-1].set_alpha(0.6)
         panel.spectrum("ordered text", ordered, shade, over="trace", last=last)
         alpha = fits.estimate(f"{name} ordered").value
         label = f"fit on {ranks[0]}–{ranks[1]}: {law(alpha)}\n(course notes: {law(NOTES[name])})"
@@ -160,8 +159,8 @@ def answer(results: Results, fits: FitTable) -> Answer:
     random, trained = (law(fits.estimate(f"{name} ordered").value) for name in NOTES)
     shifts = (fits.difference(f"{name} shuffled", f"{name} ordered").value for name in NOTES)
     return Answer(
-        f"After random attention, contexts fall as {random} with a random table and {trained} with that of "
-        f"{pretty(results['model'])} (course notes: {NOTES['random']} and {NOTES['trained']}).",
+        f"After random attention, contexts fall as {random} with a random embedding and {trained} with that "
+        f"of {pretty(results['model'])} (course notes: {NOTES['random']} and {NOTES['trained']}).",
         f"Shuffling the text changes these exponents by {span(shifts, '+.2f')}. For one head on the trained table, "
         f"the exponent of {fits.values('trained ordered')[0]:.2f} becomes {fits.estimate('centred').value:.2f} when "
         f"the rows' common mean is removed, and {fits.estimate('sharper').value:.2f} when the attention scores are "

@@ -28,7 +28,7 @@ from eigenlaw.study.kit import (
     within_factor,
 )
 from eigenlaw.study.limits import require
-from eigenlaw.study.shared_contexts import band_note
+from eigenlaw.study.shared_text import band_note, featured
 
 ABOUT = About(
     title="Off-diagonal blocks measure dependence between tokens",
@@ -74,10 +74,6 @@ def closed_form(source: ZipfLaw, table: Array, length: int, dim: int, rng: np.ra
     return block_energy(ZipfSource(**source).context_covariance(project(table, dim, rng), length), length)
 
 
-def _shown(results: Results) -> list[str]:
-    return (results["pretrained"] or list(results["trained"]))[:2]
-
-
 def _at_lag(draws: list[ContextSpectra], index: int = 0) -> Estimate:
     return Estimate.of(by_lag(each["coupling"])[index] for each in draws)
 
@@ -93,16 +89,16 @@ def _map(sheet: Sheet, title: str, draws: list[ContextSpectra], floor: float = 0
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2, widths=(2, 3))
-    shown, texts = _shown(results), results["texts"]
-    _map(sheet, f"Table of {pretty(shown[0])}", results["trained"][shown[0]])
+    shown, texts = featured(results["pretrained"], results["trained"])[0], results["texts"]
+    _map(sheet, f"Block energy, {pretty(shown)}", results["trained"][shown])
+    sheet.figure.axes[-1].set_ylabel("")  # the next panel's label stands beside this colour bar
     panel = sheet.panel("By lag, with the value at lag 1", _LAG, _ENERGY, log="y")
-    curves = [(name, pretty(name), results["trained"][name], LECTURE_TRAINED) for name in shown]
-    curves += [("random", "random table", texts["real"], LECTURE_RANDOM)]
-    for name, label, draws, lecture in [
-        *curves,
-        ("shuffled", CONTROLS["shuffled"], texts["shuffled"], LECTURE_SHUFFLED),
-    ]:
-        _profile(panel, f"{label}: {_at_lag(draws).value:.3f} (lecture: {lecture:g})", draws, colour(name))
+    for name, label, draws, lecture in (
+        (shown, pretty(shown), results["trained"][shown], f"{LECTURE_TRAINED:.3f}"),
+        ("random", "random embedding", texts["real"], f"{LECTURE_RANDOM:.3f}"),
+        ("shuffled", CONTROLS["shuffled"], texts["shuffled"], f"{LECTURE_SHUFFLED:.2f}"),
+    ):
+        _profile(panel, f"{label}: {_at_lag(draws).value:.3f} (lecture: {lecture})", draws, colour(name))
     panel.ax.set_ylim(top=1)
     panel.whole_ticks()
     panel.legend(band_note(texts["real"], "Bands"), "upper right")
@@ -144,11 +140,15 @@ def claims(results: Results, fits: FitTable, *, lecture_factor: Factor, noise_fa
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
-    name, real, shuffled = _shown(results)[0], results["texts"]["real"], results["texts"]["shuffled"]
+    name, real, shuffled = (
+        featured(results["pretrained"], results["trained"])[0],
+        results["texts"]["real"],
+        results["texts"]["shuffled"],
+    )
     random, trained = _at_lag(real), _at_lag(results["trained"][name])
     return Answer(
-        f"Neighbouring tokens have block energy {random.value:.3f} under a random table and {trained.value:.3f} under "
-        f"that of {pretty(name)} (lecture: {LECTURE_RANDOM:.3f} and {LECTURE_TRAINED}).",
+        f"Neighbouring tokens have block energy {random.value:.3f} under a random embedding and {trained.value:.3f} "
+        f"under that of {pretty(name)} (lecture: {LECTURE_RANDOM:.3f} and {LECTURE_TRAINED}).",
         f"At lag {len(real[0]['coupling']) - 1} the random table has {_at_lag(real, -1).value:.3f}, and shuffled text "
         f"has {_at_lag(shuffled, -1).value:.3f}. That floor is sampling noise, which falls with the square root of the "
         f"number of windows, so it need not equal the lecture's {LECTURE_SHUFFLED}. The choice of projection alone "

@@ -26,8 +26,9 @@ from eigenlaw.study.kit import (
     within,
 )
 from eigenlaw.study.shared_claims import largest_factor, lecture_exponent, off_protocol
-from eigenlaw.study.shared_contexts import (
-    RANK_OVER_LENGTH,
+from eigenlaw.study.shared_text import (
+    FLAT,
+    LEVELS,
     band_note,
     fit_contexts,
     flat_end,
@@ -45,7 +46,8 @@ ABOUT = About(
     shows="The spectrum of a window of $L$ tokens, each embedded by a random table and projected by one shared "
     "orthogonal map. If the blocks between positions are removed, or the tokens are shuffled, each eigenvalue of a "
     "single token is repeated $L$ times. That staircase starts flat and depends on $j/L$ alone, and word order rounds "
-    r"its steps. We say that the flat phase ends at the last rank whose eigenvalue is at least $\lambda_1/2$.",
+    r"its steps. We say that the flat phase ends at the last rank with $\lambda_j\geq 0.75\,\lambda_2$. The largest "
+    "eigenvalue can stand apart, since it also holds what the whole window shares.",
 )
 LECTURE_ALPHA = 0.43
 
@@ -82,26 +84,31 @@ def fit(fits: FitTable, results: Results, *, window: Window) -> None:
     fits.add_exponent(f"projected to {results['wide']['projection']}", results["wide"]["spectrum"], window)
 
 
-def _ends(results: Results) -> dict[int, int]:
-    return {each["length"]: flat_end(each["spectrum"]) for each in results["lengths"]}
+def _ends(results: Results, level: float = FLAT) -> dict[int, int]:
+    return {each["length"]: flat_end(each["spectrum"], level) for each in results["lengths"]}
 
 
-def _growth(results: Results) -> float:
-    ends = _ends(results)
+def _growth(results: Results, level: float = FLAT) -> float:
+    ends = _ends(results, level)
     return float(np.polyfit(np.log(list(ends)), np.log(list(ends.values())), 1)[0])
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
-    panel = sheet.panel(f"Random table, $L = {results['draws'][0]['length']}$", y=OVER_TRACE)
+    panel = sheet.panel(f"Random embedding, $L = {results['draws'][0]['length']}$", y=OVER_TRACE)
     lecture_curves(panel, fits, "real text", results["draws"], results["shuffled"], colour("random"), LECTURE_ALPHA)
-    panel, count = sheet.panel("Windows of other lengths", RANK_OVER_LENGTH), len(results["lengths"])
+    panel, count = (
+        sheet.panel("Several lengths, one projection", "rank over window length, $j/L$"),
+        len(results["lengths"]),
+    )
     for each, shade, weight in zip(results["lengths"], ramp(count), np.geomspace(3.4, 0.5, count), strict=True):
         length, values, end = each["length"], each["spectrum"].eigenvalues, flat_end(each["spectrum"])
         ranks = log_spaced(1, each["spectrum"].rank, 300)
         panel.line(f"$L = {length}$: rank {end}", ranks / length, values[ranks - 1], shade, weight=weight)
-        panel.line(f"end at $L = {length}$", [end / length], [values[end - 1]], shade, "|", legend=False, weight=6)
-    panel.legend("Ticks: the flat phase ends,\n" r"with $\lambda_j = \lambda_1/2$, at", "lower left")
+    multiple = float(np.median([end / length for length, end in _ends(results).items()]))
+    panel.mark("median end", multiple, legend=False)
+    panel.text(f" $j = {multiple:.1f}\\,L$", multiple, 0.97, va="top", transform=panel.ax.get_xaxis_transform())
+    panel.legend("The flat phase ends\n" rf"($\lambda_j = {FLAT}\,\lambda_2$) at", "lower left")
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -117,10 +124,10 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.window(fits.window("real text"))
     panel.legend(band_note(draws, "Bands and brackets"))
     panel = sheet.panel("The end of the flat phase, by other definitions", "window length $L$", "rank")
-    lengths, levels = np.array(list(_ends(results))), (0.75, 0.5, 0.25)
-    for level, shade in zip(levels, ramp(len(levels)), strict=True):
-        ends = [flat_end(each["spectrum"], level) for each in results["lengths"]]
-        panel.line(rf"last $\lambda_j \geq {level}\,\lambda_1$", lengths, ends, shade, "o-")
+    lengths = list(_ends(results))
+    for level, shade in zip(LEVELS, ramp(len(LEVELS)), strict=True):
+        ends = list(_ends(results, level).values())
+        panel.line(rf"last $\lambda_j \geq {level}\,\lambda_2$", lengths, ends, shade, "o-")
     panel.line("$j = L$", lengths, lengths, INK, ":")
     panel.ticks(lengths)
 
@@ -151,8 +158,9 @@ def answer(results: Results, fits: FitTable) -> Answer:
     return Answer(
         f"For windows of $L$ = {span(ends, 'd')} tokens the flat phase ends at a rank of {multiples} times $L$; "
         f"the tail falls as {law(tail.value)} (lecture: {law(LECTURE_ALPHA)}).",
-        f"That rank grows as $L^{{{_growth(results):.2f}}}$, and the head ({fits.ranks('real text head')}) falls as "
-        f"{law(head.value)}. Shuffled text has a tail of {law(fits.estimate('shuffled').value)}. The tail's exponent "
-        f"depends on the projection: it is {span(tail)} over those drawn to {dim} dimensions, and "
+        f"That rank grows as $L^{{{_growth(results):.2f}}}$, or as $L^{{{_growth(results, 0.5):.2f}}}$ if the flat "
+        f"phase is taken to end at half its height. The head ({fits.ranks('real text head')}) falls as "
+        f"{law(head.value)}, and shuffled text has a tail of {law(fits.estimate('shuffled').value)}. The tail's "
+        f"exponent depends on the projection: it is {span(tail)} over those drawn to {dim} dimensions, and "
         f"{fits.estimate(f'projected to {wide}')} for one to {wide}.",
     )

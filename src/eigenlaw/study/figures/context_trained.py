@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenlaw.base.arrays import log_spaced
 from eigenlaw.plots.labels import law, pretty
-from eigenlaw.plots.panel import OVER_TOP, OVER_TRACE
+from eigenlaw.plots.panel import OVER_TRACE
 from eigenlaw.plots.style import GREY, colour
 from eigenlaw.study.claims import Kind
 from eigenlaw.study.jobs.contexts import ContextSpectra, context_draws, real_contexts, text_and_table
@@ -27,10 +27,12 @@ from eigenlaw.study.kit import (
     at_least,
 )
 from eigenlaw.study.limits import require
-from eigenlaw.study.shared_claims import lecture_exponent, off_protocol
-from eigenlaw.study.shared_contexts import (
-    RANK_OVER_LENGTH,
+from eigenlaw.study.shared_claims import largest_factor, lecture_exponent, off_protocol
+from eigenlaw.study.shared_text import (
+    FLAT,
+    LEVELS,
     band_note,
+    featured,
     fit_contexts,
     flat_end,
     flatter_head,
@@ -41,13 +43,14 @@ from eigenlaw.study.shared_contexts import (
 ABOUT = About(
     title="Does training move the end of the flat phase?",
     slides=("Training changes the context-spectrum crossover",),
-    formula=r"$j_{\mathrm{end}}=\max\{j:\ \lambda_j(\Sigma_{\mathrm{context}})\geq\lambda_1/2\}$",
+    formula=r"$j_{\mathrm{end}}=\max\{j:\ \lambda_j(\Sigma_{\mathrm{context}})\geq 0.75\,\lambda_2\}$",
     shows="The context spectrum again, now with a model's trained table in place of the random one. The crossover, "
     r"where the flat phase gives way to the tail, is measured as the last rank $j_{\mathrm{end}}$ whose eigenvalue is "
-    "at least half the largest. Each model is compared with a random table on its own tokens.",
+    "at least three quarters of the second largest. Each model is compared with a random table on its own tokens.",
 )
 LECTURE_ALPHA = 0.91
-_LEVELS = (0.75, 0.5, 0.25)
+_HEAD = 4  # window lengths of ranks, in the panel on the flat phase
+_OVER_SECOND = r"$\lambda_j\,/\,\lambda_2$"
 
 
 class Model(TypedDict):
@@ -58,7 +61,7 @@ class Model(TypedDict):
 
 class Results(TypedDict):
     models: dict[str, Model]
-    shuffled: list[ContextSpectra]  # for the first of `_shown`
+    shuffled: list[ContextSpectra]  # for the first featured model
     pretrained: list[str]
 
 
@@ -88,38 +91,31 @@ def fit(fits: FitTable, results: Results, *, window: Window) -> None:
         fits.add_exponent(f"{name} wide", model["wide"]["spectrum"], window)
 
 
-def _shown(results: Results) -> list[str]:
-    return (results["pretrained"] or list(results["models"]))[:2]
-
-
-def _end(draws: list[ContextSpectra], level: float = 0.5) -> Estimate:
+def _end(draws: list[ContextSpectra], level: float = FLAT) -> Estimate:
     return Estimate.of(flat_end(each, level) for each in spectra_of(draws))
 
 
-def _moved(model: Model) -> Estimate:
-    """By what factor, earlier or later. The range covers every pair of a trained and a random draw."""
+def _overlap(model: Model) -> bool:
     trained, random = _end(model["trained"]), _end(model["random"])
-    ratios = (trained.value / random.value, trained.low / random.high, trained.high / random.low)
-    return Estimate(*np.exp(abs(Estimate(*np.log(ratios)))))
+    return trained.low <= random.high and random.low <= trained.high
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
-    models, shown = results["models"], _shown(results)
+    models, shown = results["models"], featured(results["pretrained"], results["models"])
     first, length = shown[0], results["shuffled"][0]["length"]
-    panel = sheet.panel(f"Table of {pretty(first)}, $L = {length}$", y=OVER_TRACE)
+    panel = sheet.panel(f"{pretty(first)} embedding, $L = {length}$", y=OVER_TRACE)
     lecture = LECTURE_ALPHA if results["pretrained"] else None
     lecture_curves(panel, fits, first, models[first]["trained"], results["shuffled"], colour(first), lecture)
-    panel = sheet.panel("Trained against random", RANK_OVER_LENGTH, OVER_TOP)
-    panel.level("half height", 0.5, GREY, legend=False)
-    for name, draws in (
-        {"random": models[first]["random"]} | {name: models[name]["trained"] for name in shown}
-    ).items():
-        ranks, end = log_spaced(1, draws[0]["spectrum"].rank, 300), _end(draws).value
-        curves = [each.eigenvalues[ranks - 1] / each.eigenvalues[0] for each in spectra_of(draws)]
-        label = "random table" if name == "random" else pretty(name)
-        panel.draws(f"{label}: rank {end:.0f}", ranks / length, curves, colour(name))
-        panel.line(f"end for {label}", [end / length], [0.5], colour(name), "o", legend=False, weight=1.7)
+    panel = sheet.panel("The head, trained and random", y=_OVER_SECOND)
+    panel.level("end of the flat phase", FLAT, GREY, legend=False)
+    panel.text(f"{FLAT}", 0.99, FLAT, ha="right", va="bottom", transform=panel.ax.get_yaxis_transform())
+    tables = {"random": models[first]["random"]} | {name: models[name]["trained"] for name in shown}
+    for (name, draws), size in zip(tables.items(), (2, 2.4, 1.3), strict=False):  # no dot hides an earlier one
+        ranks, end = log_spaced(2, min(_HEAD * length, draws[0]["spectrum"].rank), 300), _end(draws).value
+        curves = [each.eigenvalues[ranks - 1] / each.eigenvalues[1] for each in spectra_of(draws)]
+        panel.draws(f"{pretty(name)}: rank {end:.0f}", ranks, curves, colour(name))
+        panel.line(f"end for {pretty(name)}", [end], [FLAT], colour(name), "o", legend=False, weight=size)
     panel.legend("Dots: the flat phase ends at", "lower left")
 
 
@@ -128,7 +124,7 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     models, wide = results["models"], next(iter(results["models"].values()))["wide"]["projection"]
     spectra = sheet.panel("Every model, with the crossover test", y=OVER_TRACE)
     wider = sheet.panel(f"Projected to {wide} dimensions", y=OVER_TRACE)
-    ends = sheet.panel("The end of the flat phase, by definition", rf"last rank with {OVER_TOP} at least", "rank")
+    ends = sheet.panel("The end of the flat phase, by definition", rf"last rank with {_OVER_SECOND} at least", "rank")
     for (name, model), shift in zip(models.items(), np.geomspace(0.95, 1.05, len(models)), strict=True):
         label = f"{fits.label(name, pretty(name))}, {fits.verdict(name)}"
         spectra.spectrum(label, spectra_of(model["trained"]), colour(name), over="trace")
@@ -137,11 +133,9 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
             (pretty(name), model["trained"], "o", 1),
             ("a random table on its tokens", model["random"], "x", 1.015),
         ):
-            value, low, high = np.transpose([_end(draws, level) for level in _LEVELS])
-            ends.points(
-                label, np.multiply(_LEVELS, shift * aside), value, colour(name), band=(low, high), marker=marker
-            )
-    ends.ticks(_LEVELS)
+            value, low, high = np.transpose([_end(draws, level) for level in LEVELS])
+            ends.points(label, np.multiply(LEVELS, shift * aside), value, colour(name), band=(low, high), marker=marker)
+    ends.ticks(LEVELS)
     spectra.legend(band_note(results["shuffled"], "Bands and brackets"))
     ends.legend(band_note(results["shuffled"], "Bars"))
 
@@ -149,12 +143,14 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
 def claims(
     results: Results, fits: FitTable, *, lecture: Positive, change: Positive, rank_factor: Factor
 ) -> Iterator[Claim]:
-    first = _shown(results)[0]
+    first = featured(results["pretrained"], results["models"])[0]
     yield flatter_head("flatter", f"The context spectrum of the table of {pretty(first)}", fits, first, change)
     for name, model in results["models"].items():
-        statement = f"Training moves the end of the flat phase ({pretty(name)} against a random table, as a factor)."
+        statement = f"Training moves the end of the flat phase ({pretty(name)} against a random table; medians)."
         kind: Kind = "statement" if name in results["pretrained"] else "hypothesis"
-        yield at_least(f"moves.{name}", statement, _moved(model), rank_factor, kind)
+        factor = largest_factor(np.array(_end(model["trained"]).value / _end(model["random"]).value))
+        claim = at_least(f"moves.{name}", statement, factor, rank_factor, kind)
+        yield claim.unless(claim.verdict == "holds" and _overlap(model), "the ranges over projections overlap")
     for name in results["pretrained"]:
         what = f"The context spectrum of the table of {pretty(name)}"
         claim = lecture_exponent(f"lecture.{name}", what, fits, name, LECTURE_ALPHA, lecture)
@@ -162,22 +158,22 @@ def claims(
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
-    first = _shown(results)[0]
+    first = featured(results["pretrained"], results["models"])[0]
     models, model = results["models"], results["models"][first]
     trained, random = (fits.estimate(name).value for name in (first, f"{first} random"))
 
-    def move(model: Model, level: float = 0.5) -> str:
+    def move(model: Model, level: float = FLAT) -> str:
         return f"{_end(model['random'], level).value:.0f} to {_end(model['trained'], level).value:.0f}"
 
     others = [f"{move(each)} for {pretty(name)}" for name, each in models.items() if name != first]
-    unclear = [pretty(name) for name, each in models.items() if _moved(each).low <= 1]
+    unclear = [pretty(name) for name, each in models.items() if _overlap(each)]
     verb = "flattens" if trained < random else "steepens"
     return Answer(
-        f"From a random table to that of {pretty(first)}, the flat phase's end goes from rank {move(model)} and the "
-        f"tail from {law(random)} to {law(trained)} (lecture, trained: {law(LECTURE_ALPHA)}).",
+        f"From a random embedding to that of {pretty(first)}, the flat phase's end goes from rank {move(model)} and "
+        f"the tail from {law(random)} to {law(trained)} (lecture, trained: {law(LECTURE_ALPHA)}).",
         f"The end goes from {', and from '.join(others)}. "
         * bool(others)
-        + f"With three quarters of the top eigenvalue in place of half, it goes from {move(model, 0.75)} for "
+        + f"If the flat phase is taken to end at half its height, that goes from {move(model, 0.5)} for "
         f"{pretty(first)}"
         + f"; for {' and '.join(unclear)} the move lies within the spread over projections" * bool(unclear)
         + f". This table {verb} the tail, and the experiment on the anatomy of a table asks why.",

@@ -35,7 +35,7 @@ from eigenlaw.study.kit import (
     at_most,
     most,
 )
-from eigenlaw.study.shared_contexts import band_note
+from eigenlaw.study.shared_text import band_note
 
 ABOUT = About(
     title="One spectrum, different structure",

@@ -28,7 +28,7 @@ from eigenlaw.study.kit import (
     within,
 )
 from eigenlaw.study.shared_claims import off_protocol
-from eigenlaw.study.shared_contexts import band_note, median_spectrum, spectra_of
+from eigenlaw.study.shared_text import band_note, featured, median_spectrum, spectra_of
 
 ABOUT = About(
     title="Which part of a trained table sets the context exponent?",
@@ -39,18 +39,19 @@ ABOUT = About(
     shows="Each row $e_t$ of a table has a length $r_t$ and a direction $u_t$, seen from the mean token. One new table "
     "keeps the directions and makes all lengths equal. Another keeps the lengths and draws the directions at random. "
     "A third is random, with the lengths $p_t/(p_t+p_0)$, where $p_0$ is set to give the lecture's token tail. Each "
-    "context exponent is also predicted from the token spectrum alone: project it, and repeat each eigenvalue "
+    "context exponent is also token-spectrum prediction alone: project it, and repeat each eigenvalue "
     "$L$ times.",
     limits="The lecture's table is not public. Short rare rows are one way to get both of its numbers, which does not "
-    "show that it has them, or what in training would cause them. Lengths and directions need not act independently.",
+    "show that it has them, or what in training would cause them. It also read other text, "
+    "which moves every exponent. Lengths and directions need not act independently.",
 )
 LECTURE_TAIL, LECTURE_RANDOM, LECTURE_TRAINED = 2.14, 0.43, 0.91
 PARTS: tuple[Part, ...] = ("directions", "lengths")
 KINDS = {  # the label and marker of each kind of table
     "random": ("random\ntable", "v"),
-    "directions": ("trained\ndirections", "s"),
-    "lengths": ("trained\nlengths", "D"),
     "whole": ("trained\ntable", "o"),
+    "directions": ("directions\nonly", "s"),
+    "lengths": ("lengths\nonly", "D"),
     "shrunk": ("rare rows\nshrunk", "^"),
 }
 _ALPHA = r"context exponent $\alpha$"
@@ -70,7 +71,7 @@ def needs(study: Study, *, window: Window, token_window: Window, window_width: C
     study.require_window(window, length * dim)
     study.require_window(token_window, window_width, "fit.token_window")
     by_name = {subject.name: subject for subject in subjects(study)}
-    shown = (pretrained(study) or list(by_name))[:2]
+    shown = featured(pretrained(study), by_name)
     tables: dict[str, Table] = {}
     profiles = {}
     for name, subject in by_name.items():
@@ -107,13 +108,12 @@ def _worst_prediction(results: Results, fits: FitTable) -> float:
 
 
 def _profiles(sheet: Sheet, results: Results, names: list[str]) -> None:
-    panel = sheet.panel("Lengths of the rows", "token frequency $p_t$", "length $r_t$ over its typical value", log="x")
+    panel = sheet.panel("Lengths of the rows", "token frequency $p_t$", "relative length $r_t$", log="x")
     curves = [(pretty(name), results["profiles"][name], colour(name)) for name in names]
     for label, profile, shade in [*curves, ("rare rows shrunk", results["shrunk"]["profile"], BROWN)]:
         panel.line(label, profile["frequency"], profile["length"], shade)
     panel.level("random table", 1, colour("random"), "--")
     panel.ax.set_ylim(bottom=0)
-    panel.legend(corner="lower right")
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -122,22 +122,23 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     _profiles(sheet, results, shown)
     panel = sheet.panel(f"Context tail, {fits.ranks(f'{shown[0]} whole')}", "", _ALPHA, log="")
     places = {
-        f"{model} {kind}": x + (0.3 * (k - (len(shown) - 1) / 2) if kind != "shrunk" else 0)
+        f"{model} {kind}": x + (0.44 * (k - (len(shown) - 1) / 2) if kind != "shrunk" else 0)
         for k, model in enumerate(shown)
         for x, kind in enumerate(KINDS)
         if f"{model} {kind}" in tables
     }
     groups = [(pretty(model), colour(model), [f"{model} {kind}" for kind in list(KINDS)[:-1]]) for model in shown]
-    for label, shade, names in [*groups, ("_shrunk", BROWN, [f"{shown[0]} shrunk"])]:
+    for label, shade, names in [*groups, ("rare rows shrunk", BROWN, [f"{shown[0]} shrunk"])]:
         value, low, high = np.transpose([fits.estimate(name) for name in names])
         panel.points(label, [places[name] for name in names], value, shade, band=(low, high))
+        panel.ax.lines[-1].set_markersize(1.5 * panel.ax.lines[-1].get_markersize())
     predicted = [fits.estimate(f"{name} predicted").value for name in places]
-    panel.line("predicted from the token spectrum", list(places.values()), predicted, INK, "_", weight=3)
-    panel.line("lecture", [0, 3], [LECTURE_RANDOM, LECTURE_TRAINED], RED, "*", weight=2.2)
+    panel.line("token-spectrum prediction", np.add(list(places.values()), 0.12), predicted, INK, "x", weight=1.3)
+    panel.ax.lines[-1].set_markeredgewidth(panel.ax.lines[-1].get_markersize() / 4)
+    panel.line("lecture", [0, 1], [LECTURE_RANDOM, LECTURE_TRAINED], RED, "*", weight=2.2)
     panel.ticks(range(len(KINDS)), [label for label, _ in KINDS.values()])
     panel.ax.set_xlim(-0.5, len(KINDS) - 0.5)
-    panel.ax.set_ylim(top=panel.ax.get_ylim()[1] + 0.2)
-    panel.legend(band_note(results["shrunk"]["contexts"], "Bars"), "upper left")
+    sheet.share_legend(band_note(results["shrunk"]["contexts"], "Bars"), below=True)
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -146,7 +147,7 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     tokens = sheet.panel(f"Token spectra, {pretty(first)}", y=OVER_TRACE)
     contexts = sheet.panel("Their contexts; thin steps are predicted", y=OVER_TRACE)
     for (kind, (label, _)), shade in zip(
-        KINDS.items(), (colour("random"), GREEN, RED, colour(first), BROWN), strict=True
+        KINDS.items(), (colour("random"), colour(first), GREEN, RED, BROWN), strict=True
     ):
         name, label = f"{first} {kind}", label.replace("\n", " ")
         last = fits.window(f"{name} token")[1]
@@ -180,6 +181,8 @@ def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Pos
     name = f"{shown[0]} shrunk"
     statement = "A random table shrunk to the lecture's token tail has the lecture's context exponent (the median)."
     claim = within("shrunk", statement, fits.estimate(name).value, LECTURE_TRAINED, lecture)
+    missed = abs(fits.estimate(f"{name} token").value - LECTURE_TAIL) > lecture
+    claim = claim.unless(missed, "no shrinking gave the lecture's token tail")
     yield claim.unless(off_protocol(results["shrunk"]["contexts"], fits, name), "not the lecture's protocol")
 
 

@@ -9,7 +9,7 @@ from eigenlaw.base.arrays import log_spaced
 from eigenlaw.data.text import Text
 from eigenlaw.plots.labels import law
 from eigenlaw.plots.panel import OVER_TRACE
-from eigenlaw.plots.style import ORANGE, colour, ramp
+from eigenlaw.plots.style import colour, ramp
 from eigenlaw.representations.tokens import sketch_spectrum
 from eigenlaw.study.jobs.embeddings import OneHot, one_hot
 from eigenlaw.study.jobs.texts import subjects, tokens
@@ -32,6 +32,7 @@ from eigenlaw.study.kit import (
 )
 from eigenlaw.study.shared_claims import largest_factor
 from eigenlaw.study.shared_panels import fit_line
+from eigenlaw.study.shared_text import UNDERLAY
 
 ABOUT = About(
     title="A wide random embedding sketches the token spectrum",
@@ -87,16 +88,16 @@ def _head_factors(results: Results, fits: FitTable) -> list[float]:
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     frequencies, widest = results["one_hot"]["frequencies"], results["sketches"][-1]
     panel = sheet.panel(y=f"frequency, or {OVER_TRACE}")
-    panel.spectrum("sorted frequencies $p_{(j)}$", frequencies, ORANGE, last=widest.rank, weight=2.6)
+    panel.spectrum("sorted frequencies $p_{(j)}$", frequencies, UNDERLAY, last=widest.rank, weight=3)
+    fit_line(panel, fits, "all frequencies", frequencies, lecture=LECTURE_ALPHA, lift=2)
     panel.spectrum(f"random embedding,\nwidth {widest.dim}", widest, colour("random"), over="trace")
-    fit_line(panel, fits, "all frequencies", frequencies, lecture=LECTURE_ALPHA)
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
     spectra = sheet.panel("Each width", y=OVER_TRACE)
     ratios = sheet.panel("Over the one-hot spectrum", y="ratio")
-    spectra.spectrum(fits.label("frequencies"), results["one_hot"]["frequencies"], ORANGE, weight=2.6)
+    spectra.spectrum(fits.label("frequencies"), results["one_hot"]["frequencies"], UNDERLAY, weight=2.6)
     for spectrum, shade in zip(results["sketches"], ramp(len(results["sketches"])), strict=True):
         spectra.spectrum(fits.label(f"width {spectrum.dim}"), spectrum, shade, over="trace")
         ranks = log_spaced(1, spectrum.rank, 200)

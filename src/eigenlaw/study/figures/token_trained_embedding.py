@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from eigenlaw.plots.labels import law, pretty
 from eigenlaw.plots.panel import OVER_TRACE
-from eigenlaw.plots.style import GREY, colour
+from eigenlaw.plots.style import colour
 from eigenlaw.study.jobs.embeddings import OneHot, embedded, one_hot, random_twin, tail_window, trained_embedding
 from eigenlaw.study.jobs.texts import pretrained, subjects, tokens
 from eigenlaw.study.kit import (
@@ -23,6 +23,7 @@ from eigenlaw.study.kit import (
 )
 from eigenlaw.study.shared_claims import lecture_exponent
 from eigenlaw.study.shared_panels import fit_line
+from eigenlaw.study.shared_text import UNDERLAY, featured
 
 ABOUT = About(
     title="What does training do to the token spectrum?",
@@ -68,24 +69,22 @@ def fit(fits: FitTable, results: Results, *, window: Window, window_width: Count
         fits.add_crossover(name, model["spectrum"], (1, ranks[1]))
 
 
-def _shown(results: Results) -> list[str]:
-    return (results["pretrained"] or list(results["models"]))[:2]
-
-
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(len(_shown(results)))
-    for name in _shown(results):
+    shown = featured(results["pretrained"], results["models"])
+    sheet.layout(len(shown))
+    for name in shown:
         model, last = results["models"][name], fits.window(name)[1]
         panel = sheet.panel(f"{pretty(name)}, width {model['spectrum'].dim}", y=OVER_TRACE)
-        panel.spectrum("sorted frequencies", model["one_hot"]["frequencies"], GREY, last=last)
-        label = f"random table: {law(fits.estimate(f'{name} random').value)}"
+        panel.spectrum("sorted frequencies", model["one_hot"]["frequencies"], UNDERLAY, last=last, weight=3)
+        label = f"random embedding: {law(fits.estimate(f'{name} random').value)}"
         panel.spectrum(label, model["random"], colour("random"), over="trace", last=last)
-        panel.spectrum("trained table", model["spectrum"], colour(name), over="trace", last=last)
-        lecture = LECTURE_ALPHA if name in results["pretrained"] else None
-        fit_line(panel, fits, name, model["spectrum"], lecture=lecture, over="trace", lift=1.9)
+        panel.spectrum("trained embedding", model["spectrum"], colour(name), over="trace", last=last)
+        lecture = LECTURE_ALPHA if fits.window(name) == LECTURE_WINDOW else None
+        fit_line(panel, fits, name, model["spectrum"], colour(name), lecture=lecture, over="trace", lift=1.7)
         panel.legend(corner="lower left")
         panel.ax.sharey(sheet.panels[0].ax)
     sheet.panels[0].ax.autoscale(axis="y")
+    sheet.panels[0].ax.set_ylim(bottom=0.6 * sheet.panels[0].ax.get_ylim()[0])  # room for the legends
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -114,7 +113,7 @@ def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Pos
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
-    first, *others = _shown(results)
+    first, *others = featured(results["pretrained"], results["models"])
     trained, random = (fits.estimate(name).value for name in (first, f"{first} random"))
     more = [
         f"For {pretty(name)} the exponents are {fits.estimate(name)} and {fits.estimate(f'{name} random')}, on "
@@ -122,8 +121,8 @@ def answer(results: Results, fits: FitTable) -> Answer:
         for name in others
     ]
     return Answer(
-        f"The trained table of {pretty(first)} has a token tail of {law(trained)}, against {law(random)} for a random "
-        f"table of its width (lecture, trained: {law(LECTURE_ALPHA)}).",
+        f"The trained embedding of {pretty(first)} has a token tail of {law(trained)}, against {law(random)} for a "
+        f"random one of its width (lecture, trained: {law(LECTURE_ALPHA)}).",
         " ".join(
             [
                 f"Both are fitted on {fits.ranks(first)} and are exact for this text, so width and sampling are ruled "

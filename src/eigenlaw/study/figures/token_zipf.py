@@ -8,7 +8,7 @@ import numpy as np
 from eigenlaw.data.zipf import ZipfSource
 from eigenlaw.plots.labels import law, pretty
 from eigenlaw.plots.panel import Panel
-from eigenlaw.plots.style import BLUE, ORANGE
+from eigenlaw.plots.style import RED
 from eigenlaw.study.jobs.embeddings import OneHot, one_hot
 from eigenlaw.study.jobs.texts import ZipfLaw, subjects, tokens, zipf_source, zipf_text
 from eigenlaw.study.kit import (
@@ -26,6 +26,7 @@ from eigenlaw.study.kit import (
 )
 from eigenlaw.study.shared_claims import lecture_exponent
 from eigenlaw.study.shared_panels import fit_line
+from eigenlaw.study.shared_text import UNDERLAY
 
 ABOUT = About(
     title="Token frequencies fix the token spectrum",
@@ -64,8 +65,8 @@ def fit(fits: FitTable, results: Results, *, window: Window) -> None:
 
 
 def _all_ranks(panel: Panel, fits: FitTable, name: str, text: OneHot, lecture: float | None) -> None:
-    panel.spectrum(_FREQUENCIES, text["frequencies"], ORANGE, weight=2.6)
-    panel.spectrum(_EIGENVALUES, text["spectrum"], BLUE, weight=0.8)
+    panel.spectrum(_FREQUENCIES, text["frequencies"], UNDERLAY, weight=3)
+    panel.spectrum(_EIGENVALUES, text["spectrum"], RED, weight=0.8)
     fit_line(panel, fits, f"{name} frequencies", text["frequencies"], lecture=lecture, lift=2)
     panel.legend(corner="lower left")
 
@@ -76,10 +77,10 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel = sheet.panel("The top ranks interlace", y=_Y, log="")
     ranks = np.arange(1, min(_TOP, text["spectrum"].rank) + 1)
     p, values = text["frequencies"].eigenvalues, text["spectrum"].eigenvalues
-    panel.ax.vlines(ranks, p[ranks], p[ranks - 1], color=ORANGE)
-    panel.line("from $p_{(j+1)}$ to $p_{(j)}$", ranks, p[ranks - 1], ORANGE, "_", weight=2.2)
-    panel.line("next frequency", ranks, p[ranks], ORANGE, "_", weight=2.2, legend=False)
-    panel.line(_EIGENVALUES, ranks, values[ranks - 1], BLUE, "o")
+    for j in ranks:
+        panel.line("from $p_{(j+1)}$ to $p_{(j)}$", [j, j], p[[j, j - 1]], UNDERLAY, weight=7, legend=j == 1)
+        panel.ax.lines[-1].set_solid_capstyle("butt")
+    panel.line(_EIGENVALUES, ranks, values[ranks - 1], RED, "o")
     panel.ax.set_ylim(bottom=0)
     panel.whole_ticks()
     panel.legend(corner="upper right")

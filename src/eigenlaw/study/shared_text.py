@@ -1,18 +1,24 @@
-"""What the figures on context spectra measure and draw alike."""
+"""What the figures on tokens and contexts measure and draw alike."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from eigenlaw.plots.panel import Panel
-from eigenlaw.plots.style import GREY, INK, RED
+from eigenlaw.plots.style import RED
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.claims import Claim, at_least
 from eigenlaw.study.fit_table import FitTable
 from eigenlaw.study.jobs.contexts import ContextSpectra
 from eigenlaw.study.shared_panels import fit_line
 
-RANK_OVER_LENGTH = "rank over window length, $j/L$"
+UNDERLAY = "#a8a8a8"  # of a thick curve that thin ones lie on
+FLAT, LEVELS = 0.75, (0.75, 0.5, 0.25)  # the level that ends the flat phase, and those that the details compare
+
+
+def featured(pretrained: Sequence[str], names: Iterable[str]) -> list[str]:
+    """The one or two models of a main figure: pretrained ones, if there are any."""
+    return list(pretrained or names)[:2]
 
 
 def spectra_of(draws: list[ContextSpectra]) -> list[Spectrum]:
@@ -24,9 +30,13 @@ def median_spectrum(spectra: Sequence[Spectrum]) -> Spectrum:
     return Spectrum(np.median([each.eigenvalues / each.eigenvalues.sum() for each in spectra], axis=0))
 
 
-def flat_end(spectrum: Spectrum, level: float = 0.5) -> int:
-    """The flat phase ends at the last rank with λ_j ≥ `level`·λ₁. A fitted knee would depend on its window."""
-    return int(np.count_nonzero(spectrum.eigenvalues >= level * spectrum.eigenvalues[0]))
+def flat_end(spectrum: Spectrum, level: float = FLAT) -> int:
+    """The flat phase ends at the last rank with λ_j ≥ `level`·λ₂.
+
+    λ₁ would not do: what a whole window shares, such as its topic, is one direction whose eigenvalue grows with L.
+    Nor would a fitted knee, which follows its window.
+    """
+    return int(np.count_nonzero(spectrum.eigenvalues >= level * spectrum.eigenvalues[1]))
 
 
 def fit_contexts(fits: FitTable, name: str, draws: list[ContextSpectra], window: Sequence[int]) -> None:
@@ -53,12 +63,11 @@ def lecture_curves(
 ) -> None:
     """The lecture's four curves. The controls nearly coincide, so a thin one lies on a thick one."""
     ordered, diagonal = spectra_of(draws), median_spectrum([each["block_diagonal"] for each in draws])
+    panel.spectrum("shuffled tokens", median_spectrum(spectra_of(shuffled)), UNDERLAY, weight=2.4)
+    panel.spectrum("diagonal blocks only", diagonal, RED, weight=0.45)
     panel.spectrum("ordered text", ordered, shade, over="trace")
-    panel.spectrum("shuffled tokens", median_spectrum(spectra_of(shuffled)), GREY, weight=2.4)
-    thick = panel.ax.lines[-1]
-    thick.set(zorder=thick.get_zorder() - 0.1, alpha=0.6)
-    panel.spectrum("diagonal blocks only", diagonal, INK, weight=0.45)
-    fit_line(panel, fits, name, ordered, RED, lecture=lecture, over="trace", lift=1.25)
+    fit_line(panel, fits, name, ordered, lecture=lecture, over="trace", lift=1.25)
+    panel.ax.set_ylim(bottom=0.7 * panel.ax.get_ylim()[0])  # room for the legend
     panel.legend(band_note(draws), "lower left")
 
 
