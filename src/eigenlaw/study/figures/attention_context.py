@@ -42,7 +42,8 @@ ABOUT = About(
     "That averaging makes positions dependent even in shuffled text, which is the control. The table is random or "
     "trained.",
     limits="Only the table is trained: the head is random and has no position encoding. The lecture's course notes do "
-    "not fix the scale of the weights, which sets how sharp attention is, so their exponents are a loose comparison.",
+    "not fix the scale of the weights, which sets how sharp attention is, so their exponents are a loose comparison. "
+    "These spectra bend within the notes' window, which starts at rank 1, so an exponent is an average over it.",
 )
 NOTES, NOTES_PROTOCOL = {"random": 0.84, "trained": 0.58}, [128, 128, 32, 1, 1000]
 ORDERS = ("ordered", "shuffled")
@@ -106,7 +107,7 @@ def _looks(results: Results) -> dict[str, tuple[str, str]]:
 
 def _band(results: Results, what: str) -> str:
     draws = len(results["draws"]["random"])
-    return f"{what}: range of {draws} random heads" if draws > 1 else ""
+    return f"{what}: range of {draws} heads" if draws > 1 else ""
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -124,6 +125,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.legend(_band(results, "Band"), "lower left")
         panel.ax.sharey(sheet.panels[0].ax)
     sheet.panels[0].ax.autoscale(axis="y")
+    sheet.panels[0].ax.set_ylim(bottom=0.5 * sheet.panels[0].ax.get_ylim()[0])  # room for the legends
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -158,11 +160,13 @@ def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Pos
 def answer(results: Results, fits: FitTable) -> Answer:
     random, trained = (law(fits.estimate(f"{name} ordered").value) for name in NOTES)
     shifts = (fits.difference(f"{name} shuffled", f"{name} ordered").value for name in NOTES)
+    before = fits.values("trained ordered")[0] - NOTES["trained"]
+    reached = any(before * (fits.estimate(name).value - NOTES["trained"]) <= 0 for name in results["varied"])
     return Answer(
         f"After random attention, contexts fall as {random} with a random embedding and {trained} with that "
         f"of {pretty(results['model'])} (course notes: {NOTES['random']} and {NOTES['trained']}).",
         f"Shuffling the text changes these exponents by {span(shifts, '+.2f')}. For one head on the trained table, "
         f"the exponent of {fits.values('trained ordered')[0]:.2f} becomes {fits.estimate('centred').value:.2f} when "
         f"the rows' common mean is removed, and {fits.estimate('sharper').value:.2f} when the attention scores are "
-        "doubled. A comparison with the notes therefore depends on their table's mean and their weights' scale.",
+        f"doubled. {'One of these changes reaches' if reached else 'Neither change reaches'} the notes' value.",
     )

@@ -86,13 +86,15 @@ def fit(fits: FitTable, results: Results) -> None:
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(3, widths=(1, 1, 1.1))
+    sheet.layout(3, widths=(1, 1, 0.8))
     plain, permuted = (results["contexts"][name][0] for name in ("plain", "permutation"))
-    for title, each in (("Positions in order", plain), ("Positions permuted", permuted)):
+    for title, each in ((f"{pretty(results['model'])} context", plain), ("Positions permuted", permuted)):
         panel = sheet.panel(title, "position $b$", "position $a$", log="")
         panel.heatmap("block energy", each["blocks"], (plain["blocks"].min(), 1))
-    sheet.figure.axes[1].remove()  # the second colour bar serves both
-    panel = sheet.panel("Their spectra", y=OVER_TRACE)
+        panel.ax.locator_params(nbins=5)
+    sheet.figure.axes[1].remove()  # the second map's colour bar, and the first one's positions, serve both
+    panel.ax.set(ylabel="", yticklabels=[])
+    panel = sheet.panel("Both spectra", y=OVER_TRACE)
     panel.spectrum("in order", plain["spectrum"], colour(results["model"]), over="trace", weight=3)
     panel.spectrum("permuted", permuted["spectrum"], RED, over="trace", weight=0.8)
     panel.legend(corner="lower left")
@@ -113,7 +115,7 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     turned.whole_ticks()
     panel = sheet.panel(
         f"{pretty(results['model'])}: leading tokens",
-        "tokens, with their share of the eigenvalue",
+        "share of the eigenvalue; colour: side of the mean",
         "eigenvector",
         log="",
     )
