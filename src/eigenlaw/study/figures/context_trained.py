@@ -165,16 +165,15 @@ def answer(results: Results, fits: FitTable) -> Answer:
     def move(model: Model, level: float = FLAT) -> str:
         return f"{_end(model['random'], level).value:.0f} to {_end(model['trained'], level).value:.0f}"
 
-    others = [f"{move(each)} for {pretty(name)}" for name, each in models.items() if name != first]
-    unclear = [pretty(name) for name, each in models.items() if _overlap(each)]
+    moves = [
+        f"{move(each)} for {pretty(name)} ({'within' if _overlap(each) else 'beyond'} the spread over projections)"
+        for name, each in models.items()
+    ]
     verb = "flattens" if trained < random else "steepens"
     return Answer(
         f"From a random embedding to that of {pretty(first)}, the flat phase's end goes from rank {move(model)} and "
         f"the tail from {law(random)} to {law(trained)} (lecture, trained: {law(LECTURE_ALPHA)}).",
-        f"The end goes from {', and from '.join(others)}. "
-        * bool(others)
-        + f"If the flat phase is taken to end at half its height, that goes from {move(model, 0.5)} for "
-        f"{pretty(first)}"
-        + f"; for {' and '.join(unclear)} the move lies within the spread over projections" * bool(unclear)
-        + f". This table {verb} the tail, and the experiment on the anatomy of a table asks why.",
+        f"The end goes from {', and from '.join(moves)}. "
+        f"If the flat phase is taken to end at half its height, that goes from {move(model, 0.5)} for "
+        f"{pretty(first)}. That embedding {verb} the tail, and the experiment on the anatomy of a table asks why.",
     )

@@ -128,7 +128,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
                 f"Both are fitted on {fits.ranks(first)} and are exact for this text, so width and sampling are ruled "
                 "out as causes of their difference.",
                 *more,
-                "The experiment on the anatomy of a table shows what kind of table has the lecture's tail.",
+                "The experiment on the anatomy of a table looks for one that has the lecture's tail.",
             ]
         ),
     )
