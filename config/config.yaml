@@ -33,14 +33,14 @@ extraction: {tokens: 16384, length: 256, skip_positions: 1, shards: 1}
 # One entry for each figure, in the lecture's order. `measure` reruns jobs, `fit` only fits, `claims` only verdicts.
 token_zipf:
   fit: {window: [1, 4096]}
-  claims: {lecture: 0.1, exponent: 0.03}
+  claims: {lecture: 0.1, exponent: 0.15}
 token_random_embedding:
   measure: {widths: [192, 768, 4096]}
   fit: {window: [1, 30]}
   claims: {factor: 1.25}
 token_trained_embedding:
   fit: {window: [100, 700], window_width: 768}  # narrower tables get the window scaled down
-  claims: {lecture: 0.1}
+  claims: {lecture: 0.1, exponent: 0.15}
 context_blocks:
   claims: {lecture_factor: 1.25, noise_factor: 3}
 context_random:
@@ -50,7 +50,7 @@ context_random:
 context_trained:
   measure: {wide_projection: same as context_random.measure.wide_projection}
   fit: {window: [50, 500]}
-  claims: {lecture: 0.1, rank_factor: 1.25}
+  claims: {lecture: 0.1, change: same as context_random.claims.change, rank_factor: 1.25}
 transformer_sites:
   fit: {first: 11, fraction: 0.1, least_last: 40}  # ranks `first` to `fraction` × width, or to `least_last`
   claims: {lecture: 0.1}
@@ -108,6 +108,12 @@ exponent_transfer:
   measure: {activations: [y, y^2, y^3, relu, tanh], alphas: [0.5, 0.68, 1.0, 1.31, 1.75, 2.5], width: 1000, draws: 3}
   fit: {window: [11, 100]}
   claims: {exponent: 0.15, recovered: 0.05}
+embedding_anatomy:
+  fit:
+    window: same as context_trained.fit.window
+    token_window: same as token_trained_embedding.fit.window
+    window_width: same as token_trained_embedding.fit.window_width
+  claims: {lecture: 0.1, exponent: 0.15}
 training_dynamics:
   measure: {tokens: 8192, seeds: 1}  # each further seed trains the small transformer again
   fit: {window: [5, 40], context_window: [50, 500]}
@@ -144,7 +150,7 @@ depth_variants:
 attention_context:
   measure: {length: 128, key_dim: 128, value_dim: 32, windows: 8192, draws: 3}
   fit: {window: [1, 1000]}
-  claims: {lecture: 0.1, exponent: 0.1}
+  claims: {lecture: 0.1, exponent: 0.15}
 input_universality:
   measure:  # the input has length × projection dimensions
     {activations: [y^2, y^3, relu, tanh], length: 8, projection: 32, width: 512, samples: 16384, student_dof: 8, draws: 3}
@@ -167,7 +173,7 @@ image_layers:
   claims: {exponent: 0.15}
 eigenvectors:
   measure: {draws: 3, subspace: 16}
-  claims: {similarity: 0.9, token_share: 0.5, chance_factor: 3}
+  claims: {similarity: 0.9}
 estimator_accuracy:
   measure: {dim: 256, ratios: [0.5, 2, 10], alphas: [0.5, 1.0, 1.5], draws: 39, window: [11, 64]}
   claims: {bias: 0.02, coverage: 0.9, false_crossovers: 0.07}

@@ -30,7 +30,9 @@ class Panel:
         ax.set(title=title, xlabel=x, ylabel=y)
         ax.set(xscale="log" if "x" in log else "linear", yscale="log" if "y" in log else "linear")
         for name in log:
-            getattr(ax, f"{name}axis").set_minor_formatter(partial(_minor_label, getattr(ax, f"get_{name}lim")))
+            axis, limits = getattr(ax, f"{name}axis"), getattr(ax, f"get_{name}lim")
+            axis.set_minor_formatter(partial(_minor_label, limits))
+            axis.set_major_formatter(partial(_major_label, limits))
 
     def legend(self, note: str = "", corner: str = "", columns: int = 1) -> None:
         """`note` heads the legend, to say what bands are. On a slide, `corner` is matplotlib's `loc` or "outside"."""
@@ -197,8 +199,15 @@ def _scaled(spectra: Spectrum | Sequence[Spectrum], over: Scale) -> list[Array]:
     return [each.eigenvalues[: each.rank] / unit for each, unit in zip(draws, units, strict=True)]
 
 
+def _major_label(limits: Any, value: float, position: Any) -> str:
+    """Decades are powers of ten, except among the plain numbers of `_minor_label`."""
+    low, high = sorted(limits())
+    power = round(np.log10(value), 9)
+    return f"{value:g}" if high < 100 * low or power % 1 else f"$10^{{{power:z.0f}}}$"
+
+
 def _minor_label(limits: Any, value: float, position: Any) -> str:
     """Labels 2 and 5 on a logarithmic axis that is too short for its decades to say enough."""
     low, high = sorted(limits())
     digit = round(value / 10 ** np.floor(np.log10(value) + 1e-9))
-    return f"{value:g}" if (high < 30 * low and digit in (2, 5)) or high < 3 * low else ""
+    return f"{value:g}" if (high < 100 * low and digit in (2, 5)) or high < 3 * low else ""
