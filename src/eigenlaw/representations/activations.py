@@ -1,5 +1,6 @@
 """Activation functions, by name or as given."""
 
+import math
 import re
 from collections.abc import Callable
 from pkgutil import resolve_name
@@ -38,7 +39,9 @@ def as_polynomial(activation: Activation) -> Polynomial | None:
 
 def as_function(activation: Activation) -> Function:
     if (polynomial := as_polynomial(activation)) is not None:
-        return polynomial
+        degree = polynomial.degree()
+        # A plain product keeps float32 rows in float32, and is several times faster than a Polynomial.
+        return (lambda y: math.prod([y] * (degree - 1), start=y)) if isinstance(activation, str) else polynomial
     if isinstance(activation, str) and activation in NAMED:
         return NAMED[activation]
     if isinstance(activation, str) and ":" in activation:

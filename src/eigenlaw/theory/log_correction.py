@@ -13,3 +13,8 @@ def theorem_curve(ranks: Array, alpha: float, degree: int) -> Array:
 def slope_ratio(ranks: Array, degree: int) -> Array:
     """α_local(j)/α = 1 − (p − 1) j / ((j + 1) log(j + 1))."""
     return 1 - (degree - 1) * ranks / ((ranks + 1) * np.log1p(ranks))
+
+
+def falls_from(degree: int) -> int:
+    """The rank, about e^(2(p−1)), past which the curve has half of its final slope. Up to e^(p−1) it still rises."""
+    return int(np.ceil(np.exp(2 * (degree - 1))))

@@ -1,7 +1,7 @@
 import numpy as np
 
-from eigenlaw.theory.log_correction import theorem_curve
-from study.plants.tools import AS_IS, agrees_to, both, exponent, fitted, law, moved, stored, tilted
+from eigenlaw import Spectrum
+from study.plants.tools import AS_IS, agrees_to, both, exponent, fitted, moved, stored, tilted
 
 
 def measured_is(reference, tilt=0):
@@ -18,8 +18,26 @@ def measured_is(reference, tilt=0):
     return plant
 
 
-def tail(alpha):
-    return stored("draws/*/*/*", lambda old: np.arange(1.0, old.shape[1] + 1)[None] ** -alpha)
+def as_predicted(results, fits):
+    results["draws"] = [{name: theory["predicted"] for name, theory in results["theory"].items()}]
+
+
+def slide_times(factor):
+    """The widest kernel becomes one of the lecture's width, whose y² passes through the slide's values."""
+
+    def plant(results, fits):
+        ranks, values = np.log([1, 100, 1000, 5000]), np.log([1 / factor, 4.2e-3, 4.4e-4, 9.6e-5])
+        square = Spectrum(np.exp(np.interp(np.log(np.arange(1, 10_001)), ranks, values)))
+        results["widths"][-1], results["sampled"] = [{"y^2": square}], {}
+        for row in fits.rows:
+            row["spectrum"] = row["spectrum"].replace("d = 128", "d = 10000")
+
+    return plant
+
+
+def tail(name, alpha):
+    """With the steep input, λ_j = j^-α at every width: a floor if α is 1."""
+    return stored(f"steep/draws/*/*/{name}", lambda old: np.arange(1.0, old.shape[1] + 1)[None] ** -alpha)
 
 
 def transferred(error):
@@ -28,23 +46,26 @@ def transferred(error):
 
 AUTHORS = stored("protocol", [1.31, 1000, 2000, 20, 0])
 SAMPLED = (AS_IS, stored("sampled/*", tilted(0.1)))
+NO_LOGARITHM = stored("curve/ratio", np.ones_like)
 
 
 PLANTS = {
-    "monomials.theorem.y^1": (AS_IS, stored("draws/*/y^1", tilted(1))),
-    "monomials.theorem.y^2": (
-        stored("draws/*/y^2", law(lambda j: theorem_curve(j, 1.31, 2))),
-        stored("draws/*/y^2", tilted(1)),
-    ),
+    "monomials.theorem.*": exponent("* at infinite width*", 1.31),
+    "monomials.predicted": (as_predicted, both(as_predicted, stored("draws/*/*", tilted(0.1)))),
     "monomials.sampled.*": SAMPLED,
-    "activations.related.*": exponent("*", 1.31),
-    "activations.not_every": exponent("*", 1.31)[::-1],
+    "activations.related.*": moved("y^2 *"),
+    "activations.flatter.bump": moved("y^2 *")[::-1],
+    "activations.slide": (slide_times(1.05), slide_times(1.2)),
     "activations.sampled.*": SAMPLED,
-    "log_correction.shifted": exponent("y^2", 1.0),
-    "log_correction.[fa]*": (AS_IS, stored("curve/ratio", lambda old: old + 0.01)),
-    "finite_width.authors.*": tuple(both(AUTHORS, agrees_to("cases", "y^2", [rank])) for rank in (28, 29)),
+    "log_correction.shifted": (fitted("y^2", 0.9), fitted("y^2", 1.31)),
+    "log_correction.at_3000": (AS_IS, NO_LOGARITHM),
+    "log_correction.five_percent": (AS_IS, NO_LOGARITHM),
+    "finite_width.authors": tuple(both(AUTHORS, agrees_to("cases", "y^2", [rank])) for rank in (28, 29)),
     "finite_width.predicted.*": (measured_is("predicted"), measured_is("predicted", 0.2)),
-    "exponent_transfer.*": (transferred(0), transferred(0.3)),
+    "exponent_transfer.linear": (transferred(0), transferred(0.3)),
+    "exponent_transfer.short": (transferred(-0.3), transferred(0)),
+    "exponent_transfer.recovered.*": (transferred(0), transferred(0.3)),
     "input_universality.*": moved("* gaussian"),
-    "activation_tails.*": (tail(1.31), tail(1.0)),
+    "activation_tails.control": (tail("*", 2.5), tail("*", 1.0)),
+    "activation_tails.tail.*": (tail("*", 2.5), both(tail("*", 2.5), tail("step", 1.0))),
 }

@@ -1,11 +1,13 @@
-"""Whether the far tail of a kernel's spectrum is a power law or a floor."""
+"""Whether the far tail of a kernel's spectrum follows the input or is a floor."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated, TypedDict
 
 import numpy as np
 
 from eigenlaw.base.arrays import log_spaced
+from eigenlaw.plots.labels import pretty
+from eigenlaw.plots.panel import Panel
 from eigenlaw.plots.style import GREY, colour, ramp
 from eigenlaw.study.jobs.features import input_dim
 from eigenlaw.study.jobs.predictions import Draws, kernel_draws, measured
@@ -18,36 +20,46 @@ from eigenlaw.study.kit import (
     Claim,
     Count,
     Estimate,
+    Exponent,
     FitTable,
     Positive,
     Sheet,
     Spectrum,
     Study,
+    at_least,
     least,
-    within,
 )
 from eigenlaw.study.limits import require
-from eigenlaw.study.wording import span, spread
+from eigenlaw.study.wording import span
 
 ABOUT = About(
-    title="Tail or floor?",
+    title="Is the far tail a power law, or a floor?",
     slides=("The phenomenon extends beyond the theorem", OPEN_QUESTIONS),
-    question="For ReLU, tanh and rougher activations, is the far tail the input's power law, or a floor that high "
-    "Hermite degrees leave?",
-    shows="d·λⱼ against j/d at several widths. A floor is the same share of the variance spread over d directions, "
-    "so its curves collapse onto one. Under a true exponent α they sink like d^(1−α). The last panel follows rank d/2 "
-    "and gives the exponent that its growth implies: 1 for a floor, α for a true tail. The linear activation is the "
-    "control.",
-    limits="A few octaves of width cannot tell a floor from a slowly varying factor, such as the logarithms of the "
-    "higher chaoses. For α near 1 the two predictions coincide.",
+    formula=r"$\lambda_{d/2} \propto d^{-\beta}: \quad \beta = 1 \text{ for a floor}, \quad "
+    r"\beta \to \alpha \text{ for a preserved tail}$",
+    question="For ReLU, tanh and rougher activations, is the far tail the input's power law, or a floor?",
+    shows="A floor is a fixed amount of variance spread evenly over all $d$ directions, so its eigenvalues shrink like "
+    r"$1/d$. We follow the middle eigenvalue as the width $d$ grows, and fit its exponent $\beta$. The monomials are "
+    r"the controls: they provably keep the tail, yet their logarithms pull $\beta$ down towards 1. So the test is "
+    "repeated with a much steeper input, which a true tail must follow and a floor cannot. The pre-activations have "
+    "the lecture's variance at every width.",
+    limits=r"The result describes these widths, not the limit. Monomials above $y^3$ have more logarithms and a "
+    r"smaller $\beta$, so no finite width can prove that an activation loses the tail.",
 )
+CONTROLS = ("y", "y^2", "y^3")
+LECTURE_INPUTS = 10_000
+
+
+class Case(TypedDict):
+    alpha: float
+    widths: list[int]
+    draws: list[Draws]  # by width
 
 
 class Results(TypedDict):
-    alpha: float
-    widths: list[int]
-    names: list[str]
-    draws: list[Draws]  # by width
+    names: list[str]  # without the controls
+    usual: Case
+    steep: Case
 
 
 def needs(
@@ -55,67 +67,134 @@ def needs(
     *,
     activations: list[Activation],
     widths: Annotated[list[Annotated[int, least(16)]], least(2)],
+    steep_alpha: Exponent,
     draws: Count,
 ) -> Results:
-    alpha, widths = study.shared["gaussian"]["alpha"], sorted(widths)
-    names = list(dict.fromkeys(["y", *activations]))
+    widths, names = sorted(widths), list(dict.fromkeys([*CONTROLS, *activations]))
     require(input_dim(study, widths[0]) > widths[0] // 2, "random_features.inputs_per_feature", "leaves no rank d/2")
-    spectra = [kernel_draws(study, "tails", names, alpha, d, draws) for d in widths]
-    return {"alpha": alpha, "widths": widths, "names": names, "draws": spectra}
+
+    def case(family: str, alpha: float, widths: list[int]) -> Case:
+        # The lecture's unscaled trace. At trace 1, y²·exp(−y²) is degenerate: it has no term of degree 2.
+        trace = round(float(np.sum(np.arange(1.0, LECTURE_INPUTS + 1) ** -alpha)), 6)
+        spectra = [kernel_draws(study, family, names, alpha, d, draws, trace) for d in widths]
+        return {"alpha": alpha, "widths": widths, "draws": spectra}
+
+    return {
+        "names": names[len(CONTROLS) :] or list(CONTROLS[1:]),
+        "usual": case("tails", study.shared["gaussian"]["alpha"], widths),
+        # The steep input separates the cases without the widest kernel, which costs most.
+        "steep": case("steep_tails", steep_alpha, widths[: max(2, len(widths) - 1)]),
+    }
 
 
 def fit(fits: FitTable, results: Results) -> None:
-    for name in results["names"]:
-        for d, draws in zip(results["widths"], results["draws"], strict=True):
+    case = results["usual"]
+    for name in _all(results):
+        for d, draws in zip(case["widths"], case["draws"], strict=True):
             fits.add_exponent(f"{name} d = {d}", [Spectrum(each) for each in measured(draws, name)], (d // 8, d // 2))
 
 
-def _middles(results: Results, name: str) -> Array:
-    """d·λ at rank d/2, (draws, widths)."""
-    pairs = zip(results["widths"], results["draws"], strict=True)
-    return np.transpose([d * measured(draws, name)[:, d // 2 - 1] for d, draws in pairs])
+def _all(results: Results) -> list[str]:
+    return list(dict.fromkeys([*CONTROLS, *results["names"]]))
 
 
-def _implied(results: Results, name: str) -> Estimate:
-    return Estimate.of(1 - np.polyfit(np.log(results["widths"]), np.log(_middles(results, name)).T, 1)[0])
+def _middles(case: Case, name: str) -> Array:
+    """λ at rank d/2, (draws, widths)."""
+    pairs = zip(case["widths"], case["draws"], strict=True)
+    return np.transpose([measured(draws, name)[:, d // 2 - 1] for d, draws in pairs])
+
+
+def _betas(case: Case, name: str) -> Array:
+    """One for each draw."""
+    return -np.polyfit(np.log(case["widths"]), np.log(_middles(case, name)).T, 1)[0]
+
+
+def _beta(case: Case, name: str) -> Estimate:
+    return Estimate.of(_betas(case, name))
+
+
+def _title(case: Case) -> str:
+    return rf"Input with $\alpha$ = {case['alpha']:g}"
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    widths = np.array(results["widths"])
-    sheet.layout(len(results["names"]) + 1)
-    for name in results["names"]:
-        panel = sheet.panel(f"{name}{' (control)' * (name == 'y')}", "j / d", "d · λⱼ")
-        for d, draws, shade in zip(widths, results["draws"], ramp(len(widths)), strict=True):
-            values = measured(draws, name)
-            ranks = log_spaced(max(1, d // 50), np.count_nonzero(values.min(axis=0)), 100)
-            panel.draws(fits.label(f"{name} d = {d}", f"d = {d}"), ranks / d, d * values[:, ranks - 1], shade)
-        panel.ax.axvspan(1 / 8, 1 / 2, color=GREY, alpha=0.15, lw=0, label="fit window, ranks d/8 to d/2")
-    panel = sheet.panel("At rank d/2", "width d", "d · λ, relative to the narrowest")
-    for name in results["names"]:
-        middles = _middles(results, name)
-        label = f"{name}: implies {_implied(results, name)}"
-        panel.draws(label, widths, middles / np.median(middles[:, 0]), colour(name), "o-")
-    panel.line(
-        f"a true tail, {results['alpha']:g}", widths, (widths / widths[0]) ** (1 - results["alpha"]), "black", "--"
-    )
-    panel.level("a floor, 1", 1)
-    panel.ticks(widths)
+    sheet.layout(2)
+    names, cases = _all(results), (results["usual"], results["steep"])
+    top, right = max(case["alpha"] for case in cases), len(names) - 0.5
+    low = min(1, *(min(case["alpha"], _beta(case, name).low) for case in cases for name in names))
+    for case in cases:
+        title = f"{_title(case)}, widths {case['widths'][0]}–{case['widths'][-1]}"
+        panel = sheet.panel(
+            title, "", r"exponent $\beta$ of $\lambda_{d/2} \propto d^{-\beta}$" * (case is cases[0]), ""
+        )
+        panel.ax.axvspan(-0.5, len(CONTROLS) - 0.5, color=GREY, alpha=0.12, lw=0)
+        panel.text("proved\nto keep it", (len(CONTROLS) - 1) / 2, low - 0.27, ha="center", va="bottom", size="small")
+        for x, name in enumerate(names):
+            beta = _beta(case, name)
+            panel.points(pretty(name), [x], [beta.value], colour(name), band=([beta.low], [beta.high]))
+            panel.ax.lines[-1].set(label=None, markersize=1.6 * panel.ax.lines[-1].get_markersize())
+        panel.level("the input's tail", case["alpha"], style="--", legend=False)
+        panel.text("the input's tail", right, case["alpha"] + 0.02, ha="right", va="bottom")
+        panel.level("a floor", 1, legend=False)
+        panel.text("a floor", right, 0.95, ha="right", va="top")
+        panel.ticks(range(len(names)), [pretty(name) for name in names], rotation=30 * (len(names) > 7))
+        panel.ax.set(xlim=(-0.5, right), ylim=(low - 0.3, top + 0.25))
+        panel.ax.grid(False, axis="x")
+        if case is cases[0] and (draws := len(_betas(case, "y"))) > 1:
+            panel.text(f"bars: range over {draws} draws of $W$", right, top + 0.2, ha="right", va="top", size="small")
+
+
+def _collapse(panel: Panel, case: Case, name: str) -> None:
+    for d, draws, shade in zip(case["widths"], case["draws"], ramp(len(case["widths"])), strict=True):
+        values = measured(draws, name)
+        ranks = log_spaced(max(1, d // 50), min(9 * d // 10, np.count_nonzero(values.min(axis=0))), 60)
+        panel.draws(f"$d$ = {d}", ranks / d, d * values[:, ranks - 1], shade)
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    """The quadratic control, and the activations whose middle eigenvalue falls fastest and slowest."""
+    ordered = sorted(results["names"], key=lambda name: -_beta(results["steep"], name).value)
+    names = list(dict.fromkeys(["y^2", ordered[0], ordered[-1]]))
+    sheet.layout(2 * len(names), len(names))
+    for case in (results["usual"], results["steep"]):
+        for name in names:
+            title = rf"{pretty(name)}, input $\alpha$ = {case['alpha']:g}: $\beta$ = {_beta(case, name).value:.2f}"
+            _collapse(sheet.panel(title, "$j/d$", r"$d\,\lambda_j$"), case, name)
+    sheet.share_legend("a floor's curves coincide; bands: range over the draws of $W$")
 
 
 def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[Claim]:
+    steep = results["steep"]
+    weakest = min(CONTROLS, key=lambda name: _beta(steep, name).value)
+    statement = (
+        rf"At $\alpha$ = {steep['alpha']:g} the test tells $y$, $y^2$ and $y^3$ from a floor (smallest $\beta$)."
+    )
+    yield (control := at_least("control", statement, _beta(steep, weakest), 1 + 2 * exponent))
     for name in results["names"]:
-        statement = f"For {name}, rank d/2 sinks with the width as the input's power law would (implied exponent)."
-        claim = within(f"tail.{name}", statement, _implied(results, name), results["alpha"], exponent)
-        yield claim.unless(abs(results["alpha"] - 1) <= exponent, "a floor would pass too at this α")
+        statement = (
+            rf"At $\alpha$ = {steep['alpha']:g}, {pretty(name)} keeps the tail as well as {pretty(weakest)}, which is "
+            r"proved (difference in $\beta$)."
+        )
+        claim = at_least(
+            f"tail.{name}", statement, Estimate.of(_betas(steep, name) - _betas(steep, weakest)), -exponent
+        )
+        yield claim.unless(control.verdict != "holds", "the controls themselves are not clear of a floor")
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
-    implied = {name: _implied(results, name) for name in results["names"]}
-    others = list(implied)[1:] or ["y"]
-    floors = [name for name in others if abs(implied[name].value - 1) < abs(implied[name].value - results["alpha"])]
+    usual, steep, names = results["usual"], results["steep"], results["names"]
+
+    def betas(case: Case, names: Iterable[str]) -> str:
+        return span(_beta(case, name).value for name in names)
+
+    # Each activation goes with the nearer of a floor and the lowest control.
+    border = (1 + min(_beta(steep, name).value for name in CONTROLS)) / 2
+    floors = [name for name in names if _beta(steep, name).value < border]
+    groups = {"the proved monomials": [name for name in names if name not in floors], "a floor": floors}
+    parts = [f"nearer to {kind} for {', '.join(map(pretty, group))}" for kind, group in groups.items() if group]
+    listing = ", ".join(f"{_beta(steep, name).value:.2f} for {pretty(name)}" for name in _all(results))
     return Answer(
-        f"the tails imply α = {span(implied[name].value for name in others)}; "
-        f"a floor gives 1, the input {results['alpha']:g}",
-        f"Implied exponents: {'; '.join(f'{name} {value}' for name, value in implied.items())}. Nearer to a floor than "
-        f"to the input's {results['alpha']:g}: {', '.join(floors) or 'none'}. {spread(len(_middles(results, 'y')))}",
+        rf"With a steep input ($\alpha$ = {steep['alpha']:g}) the far tail is {', and '.join(parts)}.",
+        rf"There $\beta$ is {listing}; a floor has 1. At $\alpha$ = {usual['alpha']:g} the proved $y^2$ and $y^3$ give "
+        f"{betas(usual, CONTROLS[1:])}, and the activations under test {betas(usual, names)}.",
     )

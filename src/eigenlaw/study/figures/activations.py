@@ -1,17 +1,22 @@
-"""Random features beyond monomials."""
+"""Random features beyond monomials, by the lecture's protocol."""
 
 from collections.abc import Iterator
 from typing import Annotated, TypedDict
 
 import numpy as np
 
+from eigenlaw.plots.labels import law, pretty
+from eigenlaw.plots.panel import OVER_TOP, Panel
 from eigenlaw.plots.style import INK, colour
+from eigenlaw.study.claims import Kind
 from eigenlaw.study.jobs.features import input_dim, kernels, sampled_kernels
 from eigenlaw.study.kit import (
     About,
     Activation,
+    Answer,
     Claim,
     Count,
+    Factor,
     FitTable,
     Positive,
     Sheet,
@@ -19,30 +24,47 @@ from eigenlaw.study.kit import (
     Study,
     Window,
     at_least,
+    at_most,
     least,
-    within,
+    most,
 )
-from eigenlaw.study.shared_claims import sampling_agrees
+from eigenlaw.study.shared_claims import largest_factor, sampling_agrees
 from eigenlaw.study.shared_panels import sampled_points
+from eigenlaw.study.wording import span
 
 ABOUT = About(
-    title="Other activations keep the tail only in part",
+    title="Which activations keep the input's tail?",
     slides=("The phenomenon extends beyond the theorem",),
-    shows="Exact kernels for activations that the theorem does not cover, at several widths; bump is y²·exp(−y²). A "
-    "true exponent stays put as the width grows, while a floor from high Hermite degrees moves with it. The narrower "
-    "kernels use the window scaled to their width at its far end. Bands span the draws of W.",
+    formula=r"$\lambda_j / \lambda_1 \text{ of } \mathrm{Cov}_X\, f(W^\top X), \quad X \sim N(0, \Sigma), \quad "
+    r"\Sigma = \mathrm{diag}(j^{-\alpha}), \quad W_{ra} \sim N(0, 1)$",
+    shows=r"Each curve is the exact covariance spectrum of $d$ random features $f(W^\top X)$, divided by its largest "
+    "eigenvalue. As in the lecture, the input has $d$ coordinates and is not rescaled, and the features are centred. "
+    "The theorem covers the monomials and none of the others. Even a monomial lies above the input's power law, "
+    "because of the logarithm and the finite width. So $y^2$ is the yardstick: an activation loses the tail if its "
+    "spectrum is clearly flatter than that. The rings are read off the lecture's slide, whose width is 10,000. At a "
+    "smaller width the tails lie higher, so only the rings in the first twentieth of our ranks are drawn.",
 )
+LECTURE_ALPHA, LECTURE_WIDTH = 1.31, 10_000
+LECTURE = {  # λ_j/λ_1 by rank, read off the slide
+    "y^2": {100: 4.2e-3, 1000: 4.4e-4, 5000: 9.6e-5},
+    "step": {100: 4.5e-3, 1000: 5.4e-4, 5000: 2.6e-4},
+    "bump": {2: 0.34, 10: 0.09, 100: 0.0125, 1000: 0.005},
+}
+YARDSTICK, DETAILS_ONLY = "y^2", ("erf", "gelu")
 
 
 class Results(TypedDict):
     widths: list[list[dict[str, Spectrum]]]  # draws at each width, the widest last
     sampled: dict[str, Spectrum]
+    monomials: list[str]
+    others: list[str]
     alpha: float
 
 
 def needs(
     study: Study,
     *,
+    degrees: list[Annotated[Count, most(12)]],
     names: list[Activation],
     widths: list[Count],
     sampled: Annotated[list[Activation], least(0)],
@@ -50,14 +72,18 @@ def needs(
     samples: Annotated[int, least(2)],
     window: Window,
 ) -> Results:
-    width = max(widths)
+    width, monomials = max(widths), [f"y^{p}" for p in degrees]
+    study.require(2 in degrees, "measure.degrees", "needs 2, with which the other activations are compared")
     study.require_window(window, min(width, input_dim(study, width)))
     enough = window[1] * min(widths) // width >= window[0] + 2
     study.require(enough, "measure.widths", "the narrowest leaves nothing of activations.fit.window")
     study.require(set(sampled) <= set(names), "measure.sampled", "must be among the names")
+    everything = list(dict.fromkeys([*monomials, *names]))
     return {
-        "widths": [kernels(study, "activations", names, d, draws) for d in sorted(widths)],
-        "sampled": sampled_kernels(study, "activations", sampled, width, samples),
+        "widths": [kernels(study, "activations", everything, d, draws, lecture=True) for d in sorted(widths)],
+        "sampled": sampled_kernels(study, "activations", sampled, width, samples, lecture=True),
+        "monomials": monomials,
+        "others": names,
         "alpha": study.shared["gaussian"]["alpha"],
     }
 
@@ -70,29 +96,119 @@ def fit(fits: FitTable, results: Results, *, window: Window) -> None:
             fits.add_exponent(f"{name} d = {d}", [each[name] for each in draws], (first, last * d // len(widest)))
 
 
+def _width(results: Results) -> int:
+    return len(results["widths"][-1][0][YARDSTICK])
+
+
+def _key(results: Results, name: str) -> str:
+    return f"{name} d = {_width(results)}"
+
+
+def _featured(results: Results) -> list[str]:
+    return [name for name in results["others"] if name not in DETAILS_ONLY] or results["others"]
+
+
+def _comparable(results: Results, name: str) -> dict[int, float]:
+    """The slide's values, as far down as our width can speak to them."""
+    last = _width(results) if _width(results) == LECTURE_WIDTH else _width(results) // 20
+    return {j: value for j, value in LECTURE.get(name, {}).items() if j <= last and results["alpha"] == LECTURE_ALPHA}
+
+
+def _overlay(
+    panel: Panel, results: Results, fits: FitTable, names: list[str], draws: list[dict[str, Spectrum]]
+) -> None:
+    d = len(draws[0][YARDSTICK])
+    last = 4 * d // 5  # before the final plunge
+    for name in names:
+        label = f"{pretty(name)}: {law(fits.estimate(f'{name} d = {d}').value)}"
+        panel.spectrum(label, [each[name] for each in draws], colour(name), over="top", last=last, weight=0.9)
+    panel.line(f"input: {law(results['alpha'])}", [1, last], [1, last ** -results["alpha"]], INK, "--")
+    panel.legend(f"fits on {fits.ranks(f'{YARDSTICK} d = {d}')}", "lower left")
+
+
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(len(results["widths"][-1][0]))
-    for name, widest in results["widths"][-1][0].items():
-        panel = sheet.panel(name)
-        for draws in results["widths"]:
-            d = draws[0][name].dim
-            label = f"{fits.label(f'{name} d = {d}', f'd = {d}')}, {fits.ranks(f'{name} d = {d}')}"
-            panel.spectrum(label, [each[name] for each in draws], colour(name), "-" if d == widest.dim else "--")
-        window, ends = fits.window(f"{name} d = {widest.dim}"), np.array([1, widest.dim])
-        line = widest.eigenvalues[window[0] - 1] * (ends / window[0]) ** -results["alpha"]
-        panel.line(f"the input's slope, {results['alpha']:g}", ends, line, INK, ":")
-        if name in results["sampled"]:
-            sampled_points(panel, results["sampled"][name], INK)
-        panel.window(window)
+    sheet.layout(2)
+    draws, panels = results["widths"][-1], []
+    for title, names in (("Monomials", results["monomials"]), ("Beyond the theorem", _featured(results))):
+        panels.append(panel := sheet.panel(f"{title}, width $d$ = {_width(results)}", y=OVER_TOP * (not panels)))
+        _overlay(panel, results, fits, names, draws)
+        for name in names:
+            if values := _comparable(results, name):
+                panel.line(
+                    f"lecture: {pretty(name)}", list(values), list(values.values()), colour(name), "o", legend=False
+                )
+                panel.ax.lines[-1].set(markerfacecolor="white", markeredgecolor=colour(name), markeredgewidth=2)
+    notes = [f"bands: range over {len(draws)} draws of $W$"] * (len(draws) > 1)
+    notes += ["rings: the lecture, at $d = 10^4$"] * bool(
+        _comparable(results, YARDSTICK) or _comparable(results, "bump")
+    )
+    panels[1].text("\n".join(notes), 1, 1, transform=panels[1].ax.transAxes, ha="right", va="top", size="small")
+    panels[1].ax.sharey(panels[0].ax)
 
 
-def claims(results: Results, fits: FitTable, *, exponent: Positive, sampling: Positive) -> Iterator[Claim]:
-    widest, gaps = results["widths"][-1][0], []
-    for name, spectrum in widest.items():
-        key = f"{name} d = {spectrum.dim}"
-        gaps.append(abs(fits.estimate(key).value - results["alpha"]))
-        statement = f"{name} stays near the input's exponent (d = {spectrum.dim}, {fits.ranks(key)})."
-        yield within(f"related.{name}", statement, fits.estimate(key), results["alpha"], exponent)
-    statement = "Not every activation preserves the tail (largest distance from the input's exponent)."
-    yield at_least("not_every", statement, max(gaps), exponent)
-    yield from sampling_agrees(widest, results["sampled"], sampling)
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    shown, sampled = results["widths"][-2:], list(results["sampled"].items())
+    sheet.layout(2 * len(shown) + bool(sampled))
+    for title, names in (("Monomials", results["monomials"]), ("Other activations", results["others"])):
+        for draws in shown:
+            panel = sheet.panel(f"{title}, $d$ = {len(draws[0][YARDSTICK])}", y=OVER_TOP)
+            _overlay(panel, results, fits, names, draws)
+    if sampled:
+        panel = sheet.panel("Sampled rows against the exact kernel")
+        for name, spectrum in sampled:
+            panel.spectrum(f"{pretty(name)}, exact", shown[-1][0][name], colour(name))
+            sampled_points(panel, spectrum, colour(name))
+
+
+def _over_lecture(results: Results) -> list[float]:
+    """Our median λ_j/λ_1 over the slide's."""
+    draws = results["widths"][-1]
+    return [
+        float(np.median([each[name].eigenvalues[j - 1] / each[name].eigenvalues[0] for each in draws])) / value
+        for name in draws[0]
+        for j, value in _comparable(results, name).items()
+    ]
+
+
+def claims(
+    results: Results, fits: FitTable, *, exponent: Positive, lecture_factor: Factor, sampling: Positive
+) -> Iterator[Claim]:
+    yardstick = _key(results, YARDSTICK)
+    where = f"difference in exponent, {fits.ranks(yardstick)}"
+    for name in [name for name in _featured(results) if name != "step"]:  # step turns flat only past the window
+        gap = fits.difference(_key(results, name), yardstick)
+        if name == "bump":
+            statement = f"Not every activation keeps the tail: {pretty(name)} is flatter than $y^2$ ({where})."
+            yield at_most("flatter.bump", statement, gap, -exponent, "statement")
+        else:
+            statement = f"The spectrum of {pretty(name)} is no flatter than that of $y^2$, which is proved ({where})."
+            kind: Kind = "statement" if name in ("relu", "tanh") else "hypothesis"
+            yield at_least(f"related.{name}", statement, gap, -exponent, kind)
+    ratios = _over_lecture(results)
+    statement = r"$\lambda_j/\lambda_1$ has the values on the lecture's slide (largest factor)."
+    claim = at_most("slide", statement, largest_factor(np.array(ratios)) if ratios else None, lecture_factor, "number")
+    yield claim.unless(_width(results) != LECTURE_WIDTH, "the slide's width is 10,000 (config/activations.yaml)")
+    yield from sampling_agrees(results["widths"][-1][0], results["sampled"], sampling)
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    def alpha(name: str) -> float:
+        return fits.estimate(_key(results, name)).value
+
+    steepest_first = sorted(_featured(results), key=alpha, reverse=True)
+    extremes = steepest_first if len(steepest_first) <= 4 else [steepest_first[0], steepest_first[-1]]
+    text = (
+        f"These are plain fits on {fits.ranks(_key(results, YARDSTICK))} at width {_width(results)}; a monomial's "
+        "differs from the input's through the logarithm and the finite width alone."
+    )
+    if ratios := _over_lecture(results):
+        text += f" Our values are {span(ratios)} times those read off the lecture's slide, whose width is 10,000."
+        if _width(results) < LECTURE_WIDTH:
+            text += (
+                " A narrower layer spreads the same unresolved variance over fewer directions, which lifts the tail."
+            )
+    return Answer(
+        f"An input exponent of {results['alpha']:g} comes out as {span(map(alpha, results['monomials']))} for "
+        f"monomials, and as {', '.join(f'{alpha(name):.2f} for {pretty(name)}' for name in extremes)}.",
+        text,
+    )

@@ -1,14 +1,19 @@
 """From the input's exponent to the features', and back."""
 
 from collections.abc import Iterator
+from statistics import median
 from typing import Annotated, TypedDict
 
-from eigenlaw.plots.style import INK, colour
+from eigenlaw.plots.labels import pretty
+from eigenlaw.plots.panel import Panel
+from eigenlaw.plots.style import GREY, INK, colour
+from eigenlaw.representations.activations import as_polynomial
 from eigenlaw.study.jobs.features import input_dim
 from eigenlaw.study.jobs.predictions import Draws, kernel_draws, measured
 from eigenlaw.study.kit import (
     About,
     Activation,
+    Answer,
     Claim,
     Count,
     Estimate,
@@ -18,24 +23,31 @@ from eigenlaw.study.kit import (
     Spectrum,
     Study,
     Window,
+    at_most,
     least,
     most,
     within,
 )
 from eigenlaw.study.shared_panels import estimates
+from eigenlaw.study.wording import span
 
 ABOUT = About(
-    title="The input's exponent, fitted and recovered",
+    title="Can the input's exponent be read from the features?",
     slides=("The exponent survives monomial random features", "Log corrections mimic new exponents"),
-    argument="The theorem needs α > 1, which the slide leaves out. For α ≤ 1 the trace sits in the far tail, and at "
-    "any real width the floor that it makes swamps the head. Most exponents of language are below 1. The prediction "
-    "of the previous figure includes that floor, so it can be run backwards: find the input α whose predicted "
-    "spectrum matches the measured one.",
-    shows="The plain slope of the kernel's spectrum against the input's α, and the error of the α recovered through "
-    "the prediction. Bands span the draws of W.",
-    status="Preservation is proved for monomials and α > 1, up to the logarithm, as d grows. Everything in this "
-    "figure is measured.",
+    formula=r"$\hat{\alpha} = \mathrm{argmin}_{a}\, \min_{c}\, \sum_j "
+    r"\left(\log \lambda_j - \log \lambda_j^{\mathrm{predicted}}(a) - c\right)^2$",
+    argument=r"The theorem needs $\alpha > 1$, which the slide leaves out. For $\alpha \leq 1$ most of the variance "
+    "sits in the far tail. A finite width spreads it evenly over all directions, as a floor that flattens the "
+    "spectrum. The finite-width prediction includes that floor and the logarithm, so it can be run backwards: find "
+    "the input exponent whose predicted spectrum is nearest to the measured one.",
+    shows="Each point is a kernel of random features, for one activation and one input exponent. On the left is the "
+    "slope of a straight line fitted to its log–log spectrum. On the right is the exponent found by inverting the "
+    "prediction. A method that returns the input's exponent lies on the diagonal. The linear activation $y$ is the "
+    "control.",
+    status=r"Preservation is proved for monomials and $\alpha > 1$, up to the logarithm, as the width grows. "
+    "Everything in this figure is measured.",
 )
+RETIRED = ("claims.recovered",)
 RECOVERED = "finite width"
 
 
@@ -73,35 +85,94 @@ def fit(fits: FitTable, results: Results, *, window: Window) -> None:
                 fits.add_fit(f"{name} α = {alpha:g}", draw, spectrum, recovered)
 
 
+def _estimate(fits: FitTable, name: str, alpha: float, method: str | None = None) -> Estimate:
+    return Estimate.of(fits.values(f"{name} α = {alpha:g}", method=method))
+
+
 def _error(fits: FitTable, name: str, alpha: float, method: str | None = None) -> Estimate:
-    return Estimate.of(value - alpha for value in fits.values(f"{name} α = {alpha:g}", method=method))
+    return Estimate(*(value - alpha for value in _estimate(fits, name, alpha, method)))
+
+
+def _worst(results: Results, fits: FitTable, names: list[str], method: str | None) -> tuple[Estimate, str, float]:
+    """The largest error, with its activation and input."""
+    cases = [(_error(fits, name, alpha, method), name, alpha) for name in names for alpha in results["alphas"]]
+    return max(cases, key=lambda case: abs(case[0].value))
+
+
+def _degree(name: str) -> int | None:
+    return None if (polynomial := as_polynomial(name)) is None else polynomial.degree()
+
+
+def _first(results: Results) -> str:
+    return f"{results['names'][0]} α = {results['alphas'][0]:g}"
+
+
+def _panels(sheet: Sheet, results: Results, fits: FitTable, y: str) -> Iterator[tuple[Panel, str | None]]:
+    sheet.layout(2)
+    x = r"the input's exponent $\alpha$"
+    yield sheet.panel(f"A plain fit, {fits.ranks(_first(results))}", x, y, log=""), None
+    yield sheet.panel("Inverting the finite-width prediction", x, y, log=""), RECOVERED
+    draws = len(fits.values(_first(results)))
+    sheet.share_legend(f"bands: range\nover {draws} draws" * (draws > 1))
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(2)
-    alphas, ranks = results["alphas"], fits.ranks(f"{results['names'][0]} α = {results['alphas'][0]:g}")
-    plain = sheet.panel("A plain fit", "α of the input", f"α of the kernel, {ranks}", log="")
-    back = sheet.panel("Through the prediction", "α of the input", "recovered α − true α", log="")
-    for name in results["names"]:
-        estimates(plain, name, alphas, [fits.estimate(f"{name} α = {alpha:g}") for alpha in alphas], colour(name))
-        estimates(back, name, alphas, [_error(fits, name, alpha, RECOVERED) for alpha in alphas], colour(name))
-    plain.line("preserved", alphas, alphas, INK, "--")
-    back.level("exact", 0, style="--")
-    for panel in (plain, back):
-        panel.mark("α = 1", 1)
+    alphas = results["alphas"]
+    for panel, method in _panels(sheet, results, fits, "estimated exponent"):
+        for index, name in enumerate(results["names"]):
+            values = [_estimate(fits, name, alpha, method) for alpha in alphas]
+            estimates(panel, pretty(name), alphas, values, colour(name), f"{'osD^v'[index % 5]}-", weight=0.9)
+        panel.line("the truth", alphas, alphas, INK, "--", weight=0.8)
+        if alphas[0] < 1:
+            left = panel.ax.get_xlim()[0]
+            panel.ax.axvspan(left, 1, color=GREY, alpha=0.12, lw=0)
+            panel.text("outside the\ntheorem", (left + 1) / 2, alphas[-1], ha="center", va="top", size="small")
+            panel.ax.set_xlim(left=left)
+        panel.ax.set_ylim(0, 1.08 * alphas[-1])
 
 
-def claims(results: Results, fits: FitTable, *, exponent: Positive, recovered: Positive) -> Iterator[Claim]:
-    for name in results["names"]:
-        for side, alphas in (
-            ("above", [alpha for alpha in results["alphas"] if alpha > 1]),
-            ("below", [alpha for alpha in results["alphas"] if alpha <= 1]),
-        ):
-            if alphas:
-                worst = max((_error(fits, name, alpha) for alpha in alphas), key=lambda error: abs(error.value))
-                statement = f"A plain fit to {name} returns the input's α, for α {side} 1 (largest error)."
-                yield within(f"plain.{name}.{side}", statement, worst, 0, exponent)
-        errors = [_error(fits, name, alpha, RECOVERED) for alpha in results["alphas"]]
-        statement = f"The prediction recovers the input's α from {name} (largest error over all α)."
-        worst = max(errors, key=lambda error: abs(error.value))
-        yield within(f"recovered.{name}", statement, worst, 0, recovered)
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    for panel, method in _panels(sheet, results, fits, r"estimate − $\alpha$"):
+        for name in results["names"]:
+            errors = [_error(fits, name, alpha, method) for alpha in results["alphas"]]
+            estimates(panel, pretty(name), results["alphas"], errors, colour(name))
+        panel.level("the truth", 0, style="--")
+
+
+def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[Claim]:
+    names, ranks = results["names"], fits.ranks(_first(results))
+    if covered := [alpha for alpha in results["alphas"] if alpha > 1]:
+        if linear := [_error(fits, name, alpha) for name in names if _degree(name) == 1 for alpha in covered]:
+            statement = rf"With no logarithm, a plain fit to $y$ returns $\alpha > 1$ (largest error, {ranks})."
+            yield within("linear", statement, max(linear, key=lambda error: abs(error.value)), 0, exponent, "statement")
+        if square := [_error(fits, name, alpha) for name in names if _degree(name) == 2 for alpha in covered]:
+            statement = rf"A plain fit to $y^2$ falls short of every $\alpha > 1$ (the error nearest to zero, {ranks})."
+            yield at_most("short", statement, max(square), -exponent, "statement")
+    for id, group in (
+        ("monomials", [name for name in names if _degree(name)]),
+        ("others", [name for name in names if not _degree(name)]),
+    ):
+        if group:
+            error, name, alpha = _worst(results, fits, group, RECOVERED)
+            statement = (
+                rf"Inverting the prediction returns $\alpha$ for {', '.join(map(pretty, group))} "
+                rf"(largest error: {pretty(name)} at $\alpha$ = {alpha:g})."
+            )
+            yield within(f"recovered.{id}", statement, error, 0, exponent)
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    names, alphas = results["names"], results["alphas"]
+    plain, back = (
+        median(abs(_error(fits, name, alpha, method).value) for name in names for alpha in alphas)
+        for method in (None, RECOVERED)
+    )
+    worst = [
+        rf"{abs(error.value):.2f} ({pretty(name)} at $\alpha$ = {alpha:g})"
+        for error, name, alpha in (_worst(results, fits, names, method) for method in (None, RECOVERED))
+    ]
+    return Answer(
+        rf"For inputs with $\alpha$ from {span(alphas, 'g')}, a plain fit misses by {plain:.2f} in the median, and "
+        f"inverting the finite-width prediction by {back:.2f}.",
+        f"The plain fit's largest error is {worst[0]}, and the inversion's is {worst[1]}.",
+    )

@@ -6,7 +6,9 @@ from typing import Annotated, Literal, TypedDict
 import numpy as np
 
 from eigenlaw.base.arrays import log_spaced
-from eigenlaw.plots.style import INK, colour
+from eigenlaw.plots.labels import pretty
+from eigenlaw.plots.panel import Panel
+from eigenlaw.plots.style import GREY, INK, colour
 from eigenlaw.study.jobs.features import input_dim
 from eigenlaw.study.jobs.predictions import Draws, Theory, kernel_draws, measured, references
 from eigenlaw.study.kit import (
@@ -22,23 +24,27 @@ from eigenlaw.study.kit import (
     Spectrum,
     Study,
     at_least,
+    at_most,
     least,
-    within,
 )
 from eigenlaw.theory.agreement import FACTOR, agreement_range, median_ratio
 
 ABOUT = About(
-    title="Predicting the spectrum at a real width",
+    title="How far down can the spectrum be predicted?",
     slides=("Width becomes sample size in tensor space", "Two logarithms come from different mechanisms"),
-    argument="If width is a sample size, the kernel's spectrum should be the population spectrum as d samples see it. "
-    "The countless small eigenvalues in tensor space then act as a floor that lifts the tail. The Marchenko–Pastur map "
-    "computes this, with each feature counted as a row whose weight follows its variance q.",
-    shows="Top: the median measured spectrum, the population spectrum and the prediction, and the measured one over "
-    "each. Bottom: the ratio to the prediction at other exponents and another width. A legend's number is the last "
-    "rank up to which the ratio stays between the dotted lines. No constant is fitted.",
-    status="The population spectra of polynomials are exact. The prediction is not proved: it treats tensor features "
-    "as Gaussian rows with weights, and for ReLU and tanh it also approximates the population spectrum degree by "
-    "degree. Its agreement is measured.",
+    formula=r"$K = \frac{1}{d}\Phi^\top \Phi \text{ has the spectrum of } "
+    r"\frac{1}{d}\sum_{a=1}^{d} \phi_a \phi_a^\top, \text{ a covariance of } d \text{ samples}$",
+    argument=r"Each feature is one sample $\phi_a$ in tensor space. So a kernel of width $d$ should show the "
+    "infinite-width spectrum as $d$ samples see it. The countless small eigenvalues then merge into a floor that lifts "
+    "the tail. The Marchenko–Pastur map, which takes a true spectrum to a sampled one, computes this. It weights each "
+    "feature by its variance.",
+    shows="Each curve is a kernel's spectrum, the median over draws of $W$, divided by a reference. On the left the "
+    "reference is the spectrum at infinite width, and on the right it is the prediction for this width. They agree "
+    "while the ratio stays between 0.8 and 1.25. No constant is fitted. The authors are Paquette, Xiao and Zhu, and at "
+    "seed 0 the weights are theirs.",
+    status="The infinite-width spectra are exact, and known up to degree 3. The prediction is not proved. It treats "
+    "the samples as weighted Gaussian rows, and for ReLU and tanh it also approximates the infinite-width spectrum. "
+    "Its agreement is measured.",
 )
 # Paquette, Xiao and Zhu's ranges, for their α, width, input dimension, draws and weights.
 AUTHORS, AUTHORS_PROTOCOL = {"y": 666, "y^2": 28, "y^3": 17}, [1.31, 1000, 2000, 20, 0]
@@ -95,54 +101,80 @@ def _range(case: Case, name: str, reference: Reference = "predicted") -> int:
     return agreement_range(measured(case["draws"], name), case["theory"][name][reference].eigenvalues)
 
 
-def _draw_ratios(sheet: Sheet, case: Case, reference: Reference) -> None:
-    panel = sheet.panel(f"α = {case['alpha']:g}, d = {case['width']}, over {reference}", y=f"measured / {reference}")
-    for name, theory in case["theory"].items():
-        if reference in theory:
-            ratio = median_ratio(measured(case["draws"], name), theory[reference].eigenvalues)
-            ranks = log_spaced(1, np.count_nonzero(ratio), 200)
-            panel.line(f"{name}: to rank {_range(case, name, reference)}", ranks, ratio[ranks - 1], colour(name))
-    for level in (1 / FACTOR, FACTOR):
-        panel.line("0.8 and 1.25", [1, case["width"]], [level, level], INK, ":", legend=level > 1)
-    panel.ax.set_ylim(0.3, 4)
+def _known(case: Case, reference: Reference) -> list[str]:
+    return [name for name, theory in case["theory"].items() if reference in theory]
+
+
+def _ratios(panel: Panel, case: Case, reference: Reference, authors: bool = False) -> None:
+    panel.ax.axhspan(1 / FACTOR, FACTOR, color=GREY, alpha=0.15, lw=0)
+    for name in _known(case, reference):
+        ratio = median_ratio(measured(case["draws"], name), case["theory"][name][reference].eigenvalues)
+        ranks, last = log_spaced(1, np.count_nonzero(ratio), 200), _range(case, name, reference)
+        label = f"{pretty(name)}: {last}" + (f" (authors: {AUTHORS[name]})" if authors and name in AUTHORS else "")
+        panel.line(label, ranks, ratio[ranks - 1], colour(name), weight=0.9)
+    panel.ax.set_ylim(0.5, 4)
+    panel.ax.set_yticks([0.5, 1 / FACTOR, 1, FACTOR, 2, 4], ["0.5", "0.8", "1", "1.25", "2", "4"])
+    panel.ax.set_yticks([], minor=True)
+    panel.legend("in the grey band up to rank", "upper left")
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(len(results["cases"]) + 2)
     case = results["cases"][0]
-    panel = sheet.panel("Prediction dashed, population dotted")
-    for name, theory in case["theory"].items():
-        median = Spectrum(np.median(measured(case["draws"], name), axis=0))
-        panel.spectrum(fits.label(name), median, colour(name))
-        panel.spectrum(f"{name}, predicted", theory["predicted"], INK, "--", legend=False)
-        if "population" in theory:
-            panel.spectrum(f"{name}, population", theory["population"], colour(name), ":", legend=False)
-    panel.window(fits.window(name))
-    _draw_ratios(sheet, case, "population")
-    for case in results["cases"]:
-        _draw_ratios(sheet, case, "predicted")
+    sheet.layout(1 + bool(_known(case, "population")))
+    if _known(case, "population"):
+        panel = sheet.panel(f"Width {case['width']} against infinite width", y="measured / infinite width")
+        _ratios(panel, case, "population", results["protocol"] == AUTHORS_PROTOCOL)
+    panel = sheet.panel(f"Width {case['width']} against its prediction", y="measured / predicted")
+    _ratios(panel, case, "predicted")
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    main, *others = results["cases"][:6]
+    sheet.layout(1 + len(others), 2 if len(others) == 3 else 3)
+    panel = sheet.panel(rf"Median spectra, $\alpha$ = {main['alpha']:g}, $d$ = {main['width']}")
+    for name in main["theory"]:
+        panel.spectrum(
+            pretty(name), Spectrum(np.median(measured(main["draws"], name), axis=0)), colour(name), weight=1.6
+        )
+    for index, theory in enumerate(main["theory"].values()):
+        panel.spectrum("predicted", theory["predicted"], INK, "--", legend=not index, weight=0.6)
+    for case in others:
+        panel = sheet.panel(rf"$\alpha$ = {case['alpha']:g}, $d$ = {case['width']}", y="measured / predicted")
+        _ratios(panel, case, "predicted")
+
+
+def _weakest(case: Case) -> str:
+    return min(case["theory"], key=lambda name: _range(case, name))
 
 
 def claims(results: Results, fits: FitTable, *, share: Fraction) -> Iterator[Claim]:
     main = results["cases"][0]
-    for name in [name for name in AUTHORS if name in main["theory"]]:
-        statement = f"For {name} the population spectrum holds as far as the theorem's authors found (last rank)."
-        claim = within(f"authors.{name}", statement, _range(main, name, "population"), AUTHORS[name], 0)
+    if gaps := [abs(_range(main, name, "population") - AUTHORS[name]) for name in AUTHORS if name in main["theory"]]:
+        statement = "Infinite width agrees as far down as the theorem's authors found (largest gap in ranks)."
+        claim = at_most("authors", statement, max(gaps), 0, "number")
         yield claim.unless(results["protocol"] != AUTHORS_PROTOCOL, "not the authors' sizes and weights")
     for case in results["cases"]:
-        alpha, d = case["alpha"], case["width"]
-        for name in case["theory"]:
-            statement = f"The prediction holds for {name} at α = {alpha:g}, d = {d} (last rank that agrees)."
-            yield at_least(f"predicted.{name}.{alpha:g}.{d}", statement, _range(case, name), share * d)
+        alpha, d, name = case["alpha"], case["width"], _weakest(case)
+        statement = (
+            rf"At $\alpha$ = {alpha:g} and $d$ = {d} the prediction holds for every activation "
+            f"(last rank that agrees, for the worst: {pretty(name)})."
+        )
+        yield at_least(f"predicted.{alpha:g}.{d}", statement, _range(case, name), share * d)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
-    main = results["cases"][0]
-    reached = ", ".join(f"{_range(main, name)} for {name}" for name in main["theory"])
-    ranges = [(_range(case, name) / case["width"], name, case) for case in results["cases"] for name in case["theory"]]
-    _, name, case = min(ranges, key=lambda each: each[0])
-    return Answer(
-        f"a prediction holds to rank {min(_range(main, name) for name in main['theory'])} of {main['width']}",
-        f"At α = {main['alpha']:g} and d = {main['width']} the prediction agrees to rank {reached}. Its worst case is "
-        f"{name} at α = {case['alpha']:g}, d = {case['width']}, where it agrees to rank {_range(case, name)}.",
+    main, *others = results["cases"]
+    headline = (
+        f"At width {main['width']} the prediction agrees with every kernel down to rank {_range(main, _weakest(main))}"
     )
+    if exact := [name for name in _known(main, "population") if name != "y"]:
+        headline += "; infinite width agrees to rank "
+        headline += " and ".join(f"{_range(main, name, 'population')} for {pretty(name)}" for name in exact)
+    text = "To agree, the median spectrum must stay within 0.8 to 1.25 times the reference."
+    if others:
+        case = min(others, key=lambda case: _range(case, _weakest(case)) / case["width"])
+        ranges = ", ".join(f"{_range(case, name)} for {pretty(name)}" for name in case["theory"])
+        text += (
+            rf" The hardest other case is $\alpha$ = {case['alpha']:g} at width {case['width']}, with ranks {ranges}."
+        )
+    return Answer(f"{headline}.", text)

@@ -1,28 +1,23 @@
 """Inputs of equal covariance and different distributions, through the same weights."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from typing import Annotated, TypedDict
 
 import numpy as np
 
-from eigenlaw.base.progress import progress
-from eigenlaw.data.text import Text
-from eigenlaw.data.white_rows import white_rows, whitened
-from eigenlaw.plots.style import BLUE, GREEN, GREY, colour
-from eigenlaw.representations.activations import as_function, as_polynomial
-from eigenlaw.representations.contexts import project
-from eigenlaw.spectra.covariance import Covariance
+from eigenlaw.plots.labels import law, pretty
+from eigenlaw.plots.panel import EIGENVALUE, Panel
+from eigenlaw.plots.style import BLUE, GREEN, GREY, INK, ORANGE, colour
 from eigenlaw.study.jobs.embeddings import trained_embedding
 from eigenlaw.study.jobs.features import gaussian_input
 from eigenlaw.study.jobs.texts import subjects, tokens
+from eigenlaw.study.jobs.universality import KINDS, degrees_of_freedom, feature_spectra
 from eigenlaw.study.kit import (
     OPEN_QUESTIONS,
     RNG,
     About,
     Activation,
     Answer,
-    Array,
     Claim,
     Cost,
     Count,
@@ -38,20 +33,31 @@ from eigenlaw.study.kit import (
 from eigenlaw.study.wording import spread
 
 ABOUT = About(
-    title="Inputs that are not Gaussian",
+    title="Does the input have to be Gaussian?",
     slides=(OPEN_QUESTIONS,),
+    formula=r"$X = \Sigma^{1/2} Z, \quad \mathbb{E}\, Z Z^\top = I, \quad "
+    r"K = \frac{1}{d}\,\mathbb{E}_X\, f(W^\top X)\, f(W^\top X)^\top$",
     question="The theorem needs Gaussian inputs. Is their covariance all that matters?",
-    shows="Four kinds of rows with the same covariance pass through the same W; the Gaussian ones are the control. "
-    "Rademacher rows have independent signs. Student-t rows are Gaussian rows with a random length, which is not "
-    "normalised away. Real rows are windows of the text's trained embeddings, whitened and then given the power law.",
+    shows=r"Several kinds of rows $Z$ get the same power-law covariance $\Sigma$ and pass through the same $W$. "
+    "Gaussian rows are the control. Rademacher rows are independent signs. Student-t rows have independent, "
+    r"heavy-tailed coordinates; the number in brackets is their degrees of freedom, and $y^p$ needs more than $2p$. "
+    "Image rows are patches of four photographs, whitened: rotated and rescaled to have covariance $I$. Details add "
+    "whitened windows of embedded text. No row is normalised.",
     limits="One width and one exponent. Whitening removes the real rows' own spectrum and keeps only their higher "
-    "moments. For high powers of Student-t rows the kernel exists but its estimate converges slowly.",
+    "moments. With heavy tails the kernel of a high power exists, but its estimate converges slowly.",
 )
-KINDS = {"gaussian": "Gaussian", "rademacher": "Rademacher", "student": "Student-t", "real": "real"}
+LOOKS = {  # name, colour and weight: each curve is thinner than those beneath it
+    "gaussian": ("Gaussian", GREY, 3.4),
+    "rademacher": ("Rademacher", BLUE, 1.9),
+    "student": ("Student-t", ORANGE, 0.8),
+    "images": ("image", GREEN, 0.8),
+    "real": ("text", colour("real"), 0.5),
+}
 
 
 class Results(TypedDict):
     draws: list[dict[str, dict[str, Spectrum]]]  # by draw, activation and kind of input
+    dofs: dict[str, float]  # of the Student-t rows, by activation
 
 
 def needs(
@@ -68,11 +74,7 @@ def needs(
 ) -> Results:
     main, dim = subjects(study)[0], length * projection
     study.require_window(window, min(dim, width, samples - 1))
-    for name in activations:
-        degree = polynomial.degree() if (polynomial := as_polynomial(name)) is not None else 1
-        problem = f"{name} has a kernel only with more than {2 * degree} degrees of freedom"
-        study.require(student_dof > 2 * degree, "measure.student_dof", problem)
-    cost = Cost(4e-10 * len(activations) * samples * width**2, accelerated=True)
+    cost = Cost(4e-10 * len(activations) * samples * width**2, 1000 + 4e-5 * samples * dim, accelerated=True)
     inputs, text, table = gaussian_input(study, dim), tokens(study, main), trained_embedding(study, main)
     spectra = [
         study.job("spectra", f"universality_draw{draw}", feature_spectra, cost)(
@@ -80,82 +82,82 @@ def needs(
         )
         for draw in range(draws)
     ]
-    return {"draws": spectra}
-
-
-def feature_spectra(
-    inputs: Spectrum,
-    text: Text,
-    table: Array,
-    activations: list[str],
-    length: int,
-    projection: int,
-    width: int,
-    samples: int,
-    student_dof: float,
-    rng: np.random.Generator,
-) -> dict[str, dict[str, Spectrum]]:
-    """By activation and kind of input. All kinds get as many rows as the text can give."""
-    weights = rng.standard_normal((len(inputs), width)) * np.sqrt(inputs.eigenvalues)[:, None]
-    windows = replace(text, vocabulary=np.arange(len(table))).sequences(length)
-    windows = rng.permutation(windows)[:samples]
-    real = whitened(project(table, projection, rng)[windows].reshape(len(windows), -1))
-    spectra: dict[str, dict[str, Spectrum]] = {name: {} for name in activations}
-    for kind in progress(KINDS, "inputs"):
-        rows = real if kind == "real" else white_rows(kind, len(real), len(inputs), student_dof, rng)
-        for name in spectra:
-            moments = Covariance(center=False)
-            for start in range(0, len(rows), 1024):
-                features = as_function(name)(rows[start : start + 1024] @ weights.astype(np.float32))
-                moments.update((features / np.sqrt(width)).astype(np.float32))
-            spectra[name][kind] = moments.spectrum()
-    return spectra
+    return {"draws": spectra, "dofs": {name: degrees_of_freedom(name, student_dof) for name in activations}}
 
 
 def fit(fits: FitTable, results: Results, *, window: Window) -> None:
-    for name in results["draws"][0]:
-        for kind in KINDS:
+    for name in results["dofs"]:
+        for kind in ("exact", *KINDS):
             fits.add_exponent(f"{name} {kind}", [draw[name][kind] for draw in results["draws"]], window)
 
 
-def _gaps(results: Results, fits: FitTable) -> dict[tuple[str, str], Estimate]:
-    pairs = [(kind, name) for kind in list(KINDS)[1:] for name in results["draws"][0]]
-    return {(kind, name): fits.difference(f"{name} {kind}", f"{name} gaussian") for kind, name in pairs}
+def _gap(fits: FitTable, name: str, kind: str) -> Estimate:
+    return fits.difference(f"{name} {kind}", f"{name} gaussian")
+
+
+def _worst(results: Results, fits: FitTable, kind: str) -> str:
+    return max(results["dofs"], key=lambda name: abs(_gap(fits, name, kind).value))
+
+
+def _ranks(results: Results, fits: FitTable) -> str:
+    return fits.ranks(f"{next(iter(results['dofs']))} gaussian")
+
+
+def _overlay(panel: Panel, results: Results, fits: FitTable, name: str, kinds: Sequence[str]) -> None:
+    for kind in kinds:
+        (words, shade, weight), draws = LOOKS[kind], [draw[name][kind] for draw in results["draws"]]
+        words = words + f"({results['dofs'][name]:g})" * (kind == "student") + "s" * (kind == "images")
+        label = f"{words}: {law(fits.estimate(f'{name} {kind}').value)}"
+        panel.spectrum(label, draws, shade, last=4 * draws[0].rank // 5, weight=weight)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    names, shades = list(results["draws"][0]), dict(zip(KINDS, (GREY, BLUE, GREEN, colour("real")), strict=True))
-    sheet.layout(len(names) + 1)
+    dofs = results["dofs"]
+    mildest = sorted(dofs, key=lambda name: degrees_of_freedom(name, 2))[:3]  # the highest powers go to the details
+    names = [name for name in dofs if name in mildest]
+    sheet.layout(len(names))
     for name in names:
-        panel = sheet.panel(name)
-        for kind, words in KINDS.items():
-            panel.spectrum(
-                fits.label(f"{name} {kind}", words), [draw[name][kind] for draw in results["draws"]], shades[kind]
-            )
-        panel.window(fits.window(f"{name} gaussian"))
-    panel, gaps = sheet.panel("Against Gaussian rows", "activation", "difference in α", log=""), _gaps(results, fits)
-    for offset, kind in enumerate(list(KINDS)[1:], -1):
-        middle, low, high = np.transpose([gaps[kind, name] for name in names])
-        panel.points(KINDS[kind], np.arange(len(names)) + 0.15 * offset, middle, shades[kind], band=(low, high))
-    panel.level("no difference", 0)
-    panel.ticks(range(len(names)), names)
+        panel = sheet.panel(pretty(name), y=EIGENVALUE * (name == names[0]))
+        _overlay(panel, results, fits, name, KINDS[:-1])
+        low, high = panel.ax.get_ylim()
+        panel.ax.set_ylim(low / (high / low) ** 0.42, high)  # room for the legend
+        panel.legend(f"fits on {_ranks(results, fits)}", "lower left")
+    if (draws := len(results["draws"])) > 1:
+        note = f"bands: range\nover {draws} draws"
+        panel.text(note, 1, 1, INK, transform=panel.ax.transAxes, ha="right", va="top", size="small")
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    names = list(results["dofs"])
+    sheet.layout(min(len(names), 5) + 1)
+    for name in names[:5]:
+        _overlay(sheet.panel(pretty(name)), results, fits, name, KINDS)
+    panel = sheet.panel(f"Against Gaussian rows, {_ranks(results, fits)}", "", "difference in exponent", log="")
+    for offset, kind in enumerate(("exact", *KINDS[1:]), -2):
+        middle, low, high = np.transpose([_gap(fits, name, kind) for name in names])
+        words, shade, _ = LOOKS.get(kind, ("exact Gaussian kernel", INK, 1))
+        panel.points(words, np.arange(len(names)) + 0.13 * offset, middle, shade, band=(low, high))
+    panel.level("no difference", 0, legend=False)
+    panel.ticks(range(len(names)), [pretty(name) for name in names])
 
 
 def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[Claim]:
-    for (kind, name), gap in _gaps(results, fits).items():
-        statement = f"Through {name}, {KINDS[kind]} rows give the exponent of Gaussian ones (difference in α)."
-        yield within(f"same.{kind}.{name}", statement, gap, 0, exponent)
+    for kind in ("exact", *KINDS[1:]):
+        name = _worst(results, fits, kind)
+        id, subject = ("control", "the exact kernel") if kind == "exact" else (f"same.{kind}", f"{LOOKS[kind][0]} rows")
+        statement = (
+            f"Every activation has the same exponent for {subject} as for Gaussian rows "
+            f"(largest difference: {pretty(name)}, {_ranks(results, fits)})."
+        )
+        yield within(id, statement, _gap(fits, name, kind), 0, exponent)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
-    gaps = _gaps(results, fits)
-    worst = {
-        kind: max((key for key in gaps if key[0] == kind), key=lambda key: abs(gaps[key].value)) for kind, _ in gaps
-    }
-    listing = "; ".join(f"{KINDS[kind]} rows {gaps[key]:+.2f} (through {key[1]})" for kind, key in worst.items())
-    kind, name = max(gaps, key=lambda key: abs(gaps[key].value))
+    worst = {kind: _worst(results, fits, kind) for kind in KINDS[1:]}
+    gaps = {kind: _gap(fits, name, kind) for kind, name in worst.items()}
+    sizes = ", ".join(f"{abs(gap.value):.2f} for {LOOKS[kind][0]}" for kind, gap in gaps.items())
+    listing = "; ".join(f"{LOOKS[kind][0]} rows {gap:+.2f} through {pretty(worst[kind])}" for kind, gap in gaps.items())
     return Answer(
-        f"α moves by at most {abs(gaps[kind, name].value):.2f} ({KINDS[kind]} rows, {name})",
-        f"The largest difference in α from Gaussian rows, over {fits.ranks(f'{name} {kind}')}: {listing}. "
-        f"{spread(len(results['draws']))}",
+        f"At equal covariance, the features' exponent differs from that of Gaussian rows by at most {sizes} rows.",
+        f"The largest differences, on {_ranks(results, fits)}: {listing}. {spread(len(results['draws']))}",
     )

@@ -6,38 +6,43 @@ from typing import Annotated, TypedDict
 import numpy as np
 
 from eigenlaw.base.arrays import log_spaced
-from eigenlaw.fits.slopes import local_slopes
-from eigenlaw.plots.style import INK, colour
+from eigenlaw.fits.slopes import local_slopes, slope_weights
+from eigenlaw.plots.labels import law, pretty
+from eigenlaw.plots.panel import OVER_TOP
+from eigenlaw.plots.style import BLUE, INK, RED, colour
 from eigenlaw.study.jobs.features import input_dim, kernels
 from eigenlaw.study.kit import (
     About,
+    Answer,
     Array,
     Claim,
     Count,
-    Estimate,
-    Factor,
     FitTable,
     Positive,
     Sheet,
     Spectrum,
     Study,
     Window,
-    at_least,
-    at_most,
     most,
     within,
-    within_factor,
 )
+from eigenlaw.study.shared_panels import fit_line
 from eigenlaw.theory.log_correction import slope_ratio, theorem_curve
+from eigenlaw.theory.products import count_products
 
 ABOUT = About(
     title="A logarithm looks like a smaller exponent",
     slides=("Log corrections mimic new exponents",),
-    shows="The local slope of the theorem's curve, as a share of α. It approaches 1 so slowly that any realistic "
-    "width sees a shifted exponent. The right panel sets it beside the slope of measured kernels, taken over one "
-    "octave around each rank; towards rank d finite width takes over.",
+    formula=r"$\lambda_j \asymp \left(\frac{\log(j+1)}{j}\right)^{\alpha} \quad \Rightarrow \quad "
+    r"\alpha_{\mathrm{local}}(j) = \alpha \left(1 - \frac{j}{(j+1)\log(j+1)}\right)$",
+    shows=r"On the left, the kernel of $f(y) = y^2$ looks like a clean power law, but with a smaller exponent than its "
+    r"input's $\alpha$. On the right is the local slope, minus the log–log slope at rank $j$, as a share of $\alpha$. "
+    r"The lecture's formula for it is tested against the products $\lambda_r \lambda_s$ with $r < s$, which make up "
+    "the spectrum at infinite width. They are counted exactly, with no use of the formula. The slope approaches "
+    r"$\alpha$ so slowly that no real layer gets there.",
 )
-LECTURE_RANK, LECTURE_RATIO, LECTURE_FIVE_PERCENT = 3000, 0.875, 4.9e8
+RETIRED = ("claims.digits", "claims.rank_factor", "claims.shift")
+LECTURE = {"at_3000": (3000, "3000", 0.875), "five_percent": (np.exp(20), "$e^{20}$", 0.95)}  # rank, its name, share
 
 
 class Curve(TypedDict):
@@ -49,7 +54,6 @@ class Results(TypedDict):
     curve: Curve
     draws: list[dict[str, Spectrum]]
     alpha: float
-    window: list[int]
 
 
 def needs(
@@ -58,58 +62,97 @@ def needs(
     study.require(2 in degrees, "measure.degrees", "log_correction needs 2")
     study.require_window(window, min(width, input_dim(study, width)))
     return {
-        "curve": study.job("spectra", "log_correction", differentiate)(),
+        "curve": study.job("spectra", "log_correction", counted_slopes)(),
         "draws": kernels(study, "monomials", [f"y^{p}" for p in degrees], width, draws),
         "alpha": study.shared["gaussian"]["alpha"],
-        "window": window,
     }
 
 
-def differentiate() -> Curve:
-    """The slope of the p = 2 curve by central differences, with no use of the lecture's formula for it."""
-    ranks, step = np.geomspace(2, 1e9, 4000), 1e-4
-    lower, upper = (np.log(theorem_curve(ranks * np.exp(shift), 1.0, 2)) for shift in (-step, step))
-    return {"ranks": ranks, "ratio": (lower - upper) / (2 * step)}
+def counted_slopes() -> Curve:
+    """The products (rs)^-α reach R^-α at rank N = #{r < s: rs ≤ R}, so their slope is α·Δlog R/Δlog N, by octaves."""
+    log_ranks = np.log([count_products(2**octave) for octave in range(3, 30)])
+    return {"ranks": np.exp((log_ranks[1:] + log_ranks[:-1]) / 2), "ratio": np.log(2) / np.diff(log_ranks)}
 
 
 def fit(fits: FitTable, results: Results, *, window: Window) -> None:
     fits.add_exponent("y^2", [each["y^2"] for each in results["draws"]], window)
 
 
-def _at_lecture_rank(curve: Curve) -> float:
-    return float(np.interp(np.log(LECTURE_RANK), np.log(curve["ranks"]), curve["ratio"]))
+def _counted(results: Results, rank: float) -> float:
+    return float(np.interp(np.log(rank), np.log(results["curve"]["ranks"]), results["curve"]["ratio"]))
+
+
+def _mimicked(results: Results, fits: FitTable) -> float:
+    """The plain slope of the theorem's curve over the fit's window."""
+    window = fits.window("y^2")
+    ranks = np.arange(window[0], window[1] + 1.0)
+    return float(slope_weights(window) @ np.log(theorem_curve(ranks, results["alpha"], 2)))
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(2, widths=(1, 1.25))
+    draws, alpha = [each["y^2"] for each in results["draws"]], results["alpha"]
+    last = max(len(draws[0]) // 2, fits.window("y^2")[1])
+    panel = sheet.panel(f"$y^2$ at width $d$ = {len(draws[0])}", y=OVER_TOP)
+    panel.spectrum("exact kernel", draws, BLUE, over="top", last=last, weight=1.6)
+    fit_line(panel, fits, "y^2", draws, over="top", lift=1.8)
+    first = fits.window("y^2")[0]
+    start = np.median([each.eigenvalues[first - 1] / each.eigenvalues[0] for each in draws])
+    panel.line(f"input's slope: {law(alpha)}", [first, last], [start, start * (last / first) ** -alpha], INK, ":")
+    panel.legend(f"band: range over {len(draws)} draws" * (len(draws) > 1), "lower left")
+
+    panel = sheet.panel("$y^2$ at infinite width", y=r"local slope / $\alpha$", log="x")
+    panel.line("products, counted exactly", results["curve"]["ranks"], results["curve"]["ratio"], RED, "o")
+    ranks = np.geomspace(10, 1e10, 200)
+    panel.line("the lecture's formula", ranks, slope_ratio(ranks, 2), INK, "--")
+    panel.level("a pure power law", 1, legend=False)
+    panel.text("a pure power law", 12, 0.995, va="top")
+    for (rank, name, share), side in zip(LECTURE.values(), ("left", "right"), strict=True):
+        ours = _counted(results, rank)
+        panel.ax.vlines(rank, ours - 0.06, ours, INK, linewidth=1)
+        words = f"{ours:.3f} at $j$ = {name}\n(lecture: {share:g})"
+        panel.text(words, rank * {"left": 0.4, "right": 20}[side], ours - 0.065, ha=side, va="top", size="small")
+    panel.ax.set(xlim=(10, 1e10), ylim=(0.6, 1.02), xticks=10.0 ** np.arange(1, 11, 2))
+    panel.legend(corner="lower right")
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
-    panel = sheet.panel("The theorem's curve", y="local slope / α", log="x")
+    panel = sheet.panel("The theorem's curve, by degree", y=r"local slope / $\alpha$", log="x")
     ranks = np.geomspace(10, 1e9, 200)
-    for p in (2, 3):
-        panel.line(f"p = {p}", ranks, slope_ratio(ranks, p), colour(f"y^{p}"), "--")
-    ratio = _at_lecture_rank(results["curve"])
-    panel.line(f"{ratio:.3f} at j = {LECTURE_RANK}", [LECTURE_RANK], [ratio], INK, "o")
-    panel.level("within 5% of α", 0.95)
+    for p in (2, 3, 4):
+        panel.line(pretty(f"y^{p}"), ranks, slope_ratio(ranks, p), colour(f"y^{p}"), "--")
+    panel.level(r"within 5% of $\alpha$", 0.95)
     first = results["draws"][0]
-    panel = sheet.panel(f"Measured kernels, d = {first['y^2'].dim}", y="local slope / α", log="x")
-    ranks = log_spaced(6, first["y^2"].rank // 2, 40)
+    panel = sheet.panel(f"Kernels at $d$ = {first['y^2'].dim}, by octaves", y=r"local slope / $\alpha$", log="x")
+    last = max(2, first["y^2"].rank // 2)
+    ranks = log_spaced(min(6, last), last, 40)
     for p in [p for p in (1, 2, 3) if f"y^{p}" in first]:
-        slopes = [local_slopes(each[f"y^{p}"].eigenvalues, ranks) / results["alpha"] for each in results["draws"]]
-        panel.draws(f"y^{p}, measured", ranks, slopes, colour(f"y^{p}"))
-        panel.line(f"y^{p}, theorem", ranks, slope_ratio(ranks, p), colour(f"y^{p}"), "--")
-    panel.window(fits.window("y^2"))
+        name = f"y^{p}"
+        slopes = [local_slopes(each[name].eigenvalues, ranks) / results["alpha"] for each in results["draws"]]
+        panel.draws(f"{pretty(name)}, kernel", ranks, slopes, colour(name))
+        panel.line(f"{pretty(name)}, theorem", ranks, slope_ratio(ranks, p), colour(name), "--")
+    panel.legend("bands: range over the draws of $W$")
 
 
-def claims(
-    results: Results, fits: FitTable, *, digits: Positive, rank_factor: Factor, shift: Positive
-) -> Iterator[Claim]:
-    ranks, ratio = results["curve"]["ranks"], results["curve"]["ratio"]
-    statement = "The lecture's formula is the curve's local slope (largest gap to a numerical derivative)."
-    yield at_most("formula", statement, np.abs(ratio - slope_ratio(ranks, 2)).max(), 1e-6)
-    statement = f"At rank {LECTURE_RANK} the local slope is this share of α."
-    yield within("at_3000", statement, _at_lecture_rank(results["curve"]), LECTURE_RATIO, digits)
-    reached = np.exp(np.interp(0.95, ratio, np.log(ranks)))
-    statement = "The local slope comes within 5% of α only near rank e²⁰."
-    yield within_factor("five_percent", statement, reached, LECTURE_FIVE_PERCENT, rank_factor)
-    shortfall = Estimate.of(1 - alpha / results["alpha"] for alpha in fits.values("y^2"))
-    statement = f"A plain fit to y² falls short of α (by this share, {fits.ranks('y^2')})."
-    yield at_least("shifted", statement, shortfall, shift)
+def claims(results: Results, fits: FitTable, *, slope: Positive, exponent: Positive) -> Iterator[Claim]:
+    for id, (rank, name, share) in LECTURE.items():
+        statement = rf"At rank {name} the exactly counted products fall with this share of $\alpha$."
+        yield within(id, statement, _counted(results, rank), share, slope, "statement")
+    statement = (
+        rf"A plain fit to $y^2$ returns the smaller slope of the theorem's curve, not $\alpha$ ({fits.ranks('y^2')})."
+    )
+    claim = within("shifted", statement, fits.estimate("y^2"), _mimicked(results, fits), exponent, "statement")
+    claim = claim.unless(results["alpha"] - claim.expected <= exponent, "α itself would pass too")
+    yield claim.unless(results["alpha"] <= 1, "the theorem needs α > 1")
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    (near, near_name, near_share), (far, far_name, far_share) = LECTURE.values()
+    plain, mimicked = fits.estimate("y^2").value, _mimicked(results, fits)
+    return Answer(
+        rf"The spectrum of $y^2$ falls with {_counted(results, near):.3f} of the slope $\alpha$ at rank {near_name} "
+        f"(lecture: {near_share:g}), and {_counted(results, far):.3f} of it at rank {far_name} (lecture: {far_share:g}).",
+        f"At width {results['draws'][0]['y^2'].dim}, a plain fit on {fits.ranks('y^2')} gives {plain:.2f} for an input "
+        f"of {results['alpha']:g}. The logarithm alone would give {mimicked:.2f} there.",
+    )

@@ -6,15 +6,19 @@ from typing import Annotated, TypedDict
 import numpy as np
 
 from eigenlaw.base.arrays import log_spaced
-from eigenlaw.plots.style import INK, colour
+from eigenlaw.fits.exponent import fit as fit_law
+from eigenlaw.plots.labels import pretty
+from eigenlaw.plots.panel import EIGENVALUE, Panel
+from eigenlaw.plots.style import BLUE, INK, ORANGE, RED, colour
 from eigenlaw.study.jobs.features import input_dim, kernels, sampled_kernels
+from eigenlaw.study.jobs.predictions import Theory, references
 from eigenlaw.study.kit import (
     About,
     Activation,
+    Answer,
     Array,
     Claim,
     Count,
-    Factor,
     FitTable,
     Positive,
     Sheet,
@@ -24,23 +28,34 @@ from eigenlaw.study.kit import (
     at_most,
     least,
     most,
+    within,
 )
-from eigenlaw.study.shared_claims import sampling_agrees
-from eigenlaw.study.shared_panels import sampled_points
-from eigenlaw.theory.log_correction import theorem_curve
+from eigenlaw.study.shared_claims import largest_factor, sampling_agrees
+from eigenlaw.study.shared_panels import fit_line, sampled_points
+from eigenlaw.theory.agreement import FACTOR, median_ratio
+from eigenlaw.theory.log_correction import falls_from, theorem_curve
 
 ABOUT = About(
-    title="Monomial random features against the theorem",
+    title="Monomial features keep the exponent, up to a logarithm",
     slides=("Random features isolate one nonlinear block", "The exponent survives monomial random features"),
-    shows="The exact kernel K for f(y) = yᵖ: the median and range over draws of W. The theorem's curve "
-    "(logᵖ⁻¹(j + 1)/j)^α has a free constant, set here to meet the spectrum in the window. The theorem needs α > 1 and "
-    "speaks of ranks up to c·d/logᵖ⁺¹d with c unknown. At these widths d/logᵖ⁺¹d is a handful of ranks for p = 2 and "
-    "less than one beyond, so a claim that differs here shows what finite widths look like and does not contradict it.",
+    formula=r"$K = \frac{1}{d}\,\mathbb{E}_X\, f(W^\top X)\, f(W^\top X)^\top, \quad f(y) = y^p: \quad "
+    r"\lambda_j(K) \asymp \left(\frac{\log^{p-1}(j+1)}{j}\right)^{\alpha}$",
+    shows=r"The input $X$ is Gaussian, with eigenvalues $\lambda_j \propto j^{-\alpha}$. The matrix $W$ is Gaussian "
+    "and frozen, and its $d$ columns give $d$ features. Their kernel $K$ is computed exactly, with no sampling. As the "
+    "width $d$ grows, its spectrum tends to the infinite-width one, which is exact too. The theorem's curve has a free "
+    "constant, chosen to meet that spectrum's last decade of ranks. The curve rises up to rank $e^{p-1}$, so it is "
+    "drawn only from where it has half of its final slope. At a finite width the tail lies higher, by an amount that "
+    "is predicted with no fitted constant.",
+    status=r"Paquette, Xiao and Zhu prove the law for $\alpha > 1$ and ranks up to $c\,d/\log^{p+1} d$. The sign "
+    r"$\asymp$ means equal up to constant factors, and $c$ is unknown. At $d = 2000$, $d/\log^{p+1} d$ is under 5 for "
+    "$p = 2$, so the law is tested at infinite width. The finite-width prediction is measured, not proved.",
 )
+RETIRED = ("claims.factor",)
 
 
 class Results(TypedDict):
     draws: list[dict[str, Spectrum]]
+    theory: dict[str, Theory]
     sampled: dict[str, Spectrum]
     alpha: float
 
@@ -55,48 +70,146 @@ def needs(
     samples: Count,
     window: Window,
 ) -> Results:
-    names = [f"y^{p}" for p in degrees]
-    study.require_window(window, min(width, input_dim(study, width)))
+    names, alpha, dim = [f"y^{p}" for p in degrees], study.shared["gaussian"]["alpha"], input_dim(study, width)
+    study.require_window(window, min(width, dim))
     study.require(set(sampled) <= set(names), "measure.sampled", f"must be among {names}")
     return {
         "draws": kernels(study, "monomials", names, width, draws),
+        # Past rank 2v the products of eigenvalues run out of factors, and the spectrum is cut off.
+        "theory": references(study, "monomials", names, alpha, width, top=2 * dim),
         "sampled": sampled_kernels(study, "monomials", sampled, width, samples),
-        "alpha": study.shared["gaussian"]["alpha"],
+        "alpha": alpha,
     }
 
 
 def fit(fits: FitTable, results: Results, *, window: Window) -> None:
-    for name in results["draws"][0]:
-        fits.add_exponent(name, [each[name] for each in results["draws"]], window)
+    for name in results["theory"]:
+        fits.add_exponent(name, _draws(results, name), window)
+    for name, limit in _limits(results).items():
+        for key, last in ((_law(name), limit.rank), (_law(name, "earlier"), max(3, limit.rank // 10))):
+            result = fit_law(limit, ranks=(max(1, last // 10), last), degree=int(name[2:]))
+            fits.add_fit(key, 0, limit, result, headline=True)
 
 
-def _over_theorem(results: Results, fits: FitTable, name: str) -> Array:
-    """The median spectrum over the theorem's curve, in the window."""
-    ranks = np.arange(fits.window(name)[0], fits.window(name)[1] + 1)
-    median = np.median([each[name].eigenvalues[ranks - 1] for each in results["draws"]], axis=0)
-    return median / theorem_curve(ranks, results["alpha"], int(name[2:]))
+def _law(name: str, decade: str = "last") -> str:
+    return f"{name} at infinite width, theorem's law, {decade} decade"
+
+
+def _draws(results: Results, name: str) -> list[Spectrum]:
+    return [each[name] for each in results["draws"]]
+
+
+def _limits(results: Results) -> dict[str, Spectrum]:
+    return {name: theory["population"] for name, theory in results["theory"].items() if "population" in theory}
+
+
+def _featured(results: Results) -> list[str]:
+    """The degrees that have both a logarithm and an exact limit, if there are any."""
+    return [name for name in _limits(results) if name != "y^1"] or list(results["theory"])[:3]
+
+
+def _spectra(panel: Panel, results: Results, name: str) -> None:
+    draws, theory = _draws(results, name), results["theory"][name]
+    last = 9 * len(draws[0]) // 10  # before the final plunge
+    panel.spectrum(f"exact kernel at width $d$ = {len(draws[0])}", draws, BLUE, last=last, weight=2.4)
+    panel.spectrum("prediction for that width", theory["predicted"], ORANGE, last=last, weight=0.8)
+    if "population" in theory:
+        panel.spectrum("infinite width", theory["population"], RED, weight=1.1)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(len(results["draws"][0]))
-    for name, first in results["draws"][0].items():
-        panel = sheet.panel(f"f = {name}, d = {first.dim}")
-        panel.spectrum(fits.label(name, "exact kernel"), [each[name] for each in results["draws"]], colour(name))
-        ranks = log_spaced(1, first.rank, 100)
-        constant = np.exp(np.log(_over_theorem(results, fits, name)).mean())
-        curve = constant * theorem_curve(ranks, results["alpha"], int(name[2:]))
-        panel.line(f"theorem's curve, input α = {results['alpha']:g}", ranks, curve, INK, "--")
+    names, alpha = _featured(results), results["alpha"]
+    sheet.layout(len(names))
+    for name in names:
+        p, panel = int(name[2:]), sheet.panel(f"$f(y)$ = {pretty(name)}", y=EIGENVALUE * (name == names[0]))
+        _spectra(panel, results, name)
+        if (limit := _limits(results).get(name)) is None:
+            continue
+        first, last = fits.window(_law(name))
+        decade, ranks = np.arange(first, last + 1), log_spaced(min(falls_from(p), first), last, 100)
+        constant = np.exp(np.log(limit.eigenvalues[decade - 1] / theorem_curve(decade, alpha, p)).mean())
+        curve = constant * theorem_curve(ranks, alpha, p)
+        panel.line(rf"theorem's curve, $\alpha$ = {alpha:g}", ranks, curve, INK, "--")
+        power = f"^{{{p - 1}}}" * (p > 2)
+        formula = rf"$\left(\log{power}(j+1)\,/\,j\right)^{{{alpha:g}}}$" if p > 1 else f"$j^{{{-alpha:g}}}$"
+        middle = len(ranks) * 3 // 5
+        panel.text(formula, ranks[middle], curve[middle] / 1.5, ha="right", va="top")
+    sheet.share_legend(
+        f"band: range over {len(results['draws'])} draws of $W$" * (len(results["draws"]) > 1), below=True
+    )
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    names = list(results["theory"])[:4]
+    sheet.layout(len(names) + 2)
+    for name in names:
+        panel = sheet.panel(f"$f(y)$ = {pretty(name)}")
+        _spectra(panel, results, name)
+        fit_line(panel, fits, name, _draws(results, name), lift=3)
         if name in results["sampled"]:
             sampled_points(panel, results["sampled"][name], INK)
-        panel.window(fits.window(name))
+    panel = sheet.panel("Infinite width over the theorem's curve", y="ratio, relative to the last rank")
+    for name, limit in _limits(results).items():
+        ranks = log_spaced(1, limit.rank, 200)
+        ratio = limit.eigenvalues[ranks - 1] / theorem_curve(ranks, results["alpha"], int(name[2:]))
+        panel.line(pretty(name), ranks, ratio / ratio[-1], colour(name))
+    panel = sheet.panel("Finite width over its prediction", y="median ratio")
+    for name in results["theory"]:
+        ranks = log_spaced(1, np.count_nonzero(ratio := _over_prediction(results, name)), 200)
+        panel.line(pretty(name), ranks, ratio[ranks - 1], colour(name))
 
 
-def claims(results: Results, fits: FitTable, *, factor: Factor, sampling: Positive) -> Iterator[Claim]:
-    for name, first in results["draws"][0].items():
-        ratio = _over_theorem(results, fits, name)
+def _over_prediction(results: Results, name: str) -> Array:
+    measured = np.array([each.eigenvalues for each in _draws(results, name)])
+    return median_ratio(measured, results["theory"][name]["predicted"].eigenvalues)
+
+
+def _miss(results: Results, fits: FitTable) -> float:
+    """The largest factor between a featured kernel and its prediction, in the window."""
+    first, last = fits.window(_featured(results)[0])
+    return max(largest_factor(_over_prediction(results, name)[first - 1 : last]) for name in _featured(results))
+
+
+def _approach(results: Results, fits: FitTable, name: str) -> float:
+    """How much nearer to the input's α the last decade is than the one before it."""
+    earlier, last = (abs(fits.estimate(_law(name, each)).value - results["alpha"]) for each in ("earlier", "last"))
+    return earlier - last
+
+
+def claims(results: Results, fits: FitTable, *, exponent: Positive, sampling: Positive) -> Iterator[Claim]:
+    for name in [name for name in _limits(results) if name != "y^1"]:
         statement = (
-            f"At d = {first.dim}, {name} follows the theorem's curve up to a constant "
-            f"(largest over smallest ratio, {fits.ranks(name)})."
+            f"At infinite width, the theorem's law fitted to {pretty(name)} returns the input's exponent "
+            f"({fits.ranks(_law(name))})."
         )
-        yield at_most(f"theorem.{name}", statement, ratio.max() / ratio.min(), factor)
+        claim = within(f"theorem.{name}", statement, fits.estimate(_law(name)), results["alpha"], exponent, "statement")
+        early = claim.verdict == "differs" and _approach(results, fits, name) > exponent
+        claim = claim.unless(early, "the fit is still moving towards it, so these ranks are too early")
+        yield claim.unless(results["alpha"] <= 1, "the theorem needs α > 1")
+    statement = f"The finite-width prediction meets the kernels (largest factor, {fits.ranks(_featured(results)[0])})."
+    yield at_most("predicted", statement, _miss(results, fits), FACTOR)
     yield from sampling_agrees(results["draws"][0], results["sampled"], sampling)
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    names, alpha = _featured(results), results["alpha"]
+    plain = ", ".join(f"{fits.estimate(name).value:.2f} for {pretty(name)}" for name in results["theory"])
+    finite = (
+        f"At width {len(_draws(results, names[0])[0])} a plain power law gives {plain} ({fits.ranks(names[0])}), and "
+        f"the prediction for {' and '.join(map(pretty, names))} is within {_miss(results, fits) - 1:.0%} there."
+    )
+    if not (exact := [name for name in names if name in _limits(results)]):
+        return Answer(
+            f"The exact limit is known only to degree 3, so the law for an input of {alpha:g} is not tested.", finite
+        )
+    found, moves = [], []
+    for name in exact:
+        last, earlier = (fits.estimate(_law(name, each)).value for each in ("last", "earlier"))
+        moving = abs(last - alpha) > 0.05 and _approach(results, fits, name) > 0
+        found.append(f"{last:.2f} for {pretty(name)}" + ", still approaching it" * moving)
+        moves.append(f"{earlier:.2f} for {pretty(name)}")
+    return Answer(
+        rf"For an input with $\alpha$ = {alpha:g}, the theorem's law fitted at infinite width gives "
+        f"{' and '.join(found)}.",
+        f"Those fits are on {fits.ranks(_law(exact[0]))}; a decade earlier they give {' and '.join(moves)}. {finite}",
+    )

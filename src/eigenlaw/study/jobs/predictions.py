@@ -24,22 +24,27 @@ class Theory(TypedDict):
     population: NotRequired[Spectrum]  # for polynomials up to degree 3
 
 
-def kernel_draws(study: Study, family: str, activations: Sequence[str], alpha: float, width: int, draws: int) -> Draws:
-    """Narrow draws share a job, whose start would cost more than they do."""
-    each, dim = max(1, int(24 * (1000 / width) ** 3)), input_dim(study, width)
+def kernel_draws(
+    study: Study, family: str, activations: Sequence[str], alpha: float, width: int, draws: int, trace: float = 1.0
+) -> Draws:
+    """`trace` is the input's. Narrow draws share a job, whose start would cost more than they do."""
+    each, dim, seed = max(1, int(24 * (1000 / width) ** 3)), input_dim(study, width), study.shared["seed"]
     seconds = 0.3 * len(activations) * min(each, draws) * (width / 1000) ** 3
     cost = Cost(1 + seconds, 300 + 1e-6 * width * (20 * dim + 32 * width), accelerated=True)
     return [
         study.job("spectra", f"{family}_alpha{alpha:g}_d{width}_draw{first}", draw_spectra, cost)(
-            list(activations), alpha, dim, width, list(range(first, min(first + each, draws))), study.shared["seed"]
+            list(activations), alpha, dim, width, list(range(first, min(first + each, draws))), seed, trace
         )
         for first in range(0, draws, each)
     ]
 
 
-def references(study: Study, family: str, activations: Sequence[str], alpha: float, width: int) -> dict[str, Theory]:
+def references(
+    study: Study, family: str, activations: Sequence[str], alpha: float, width: int, top: int | None = None
+) -> dict[str, Theory]:
+    """The population spectra run to rank `top`, by default the width."""
     job = study.job("spectra", f"{family}_alpha{alpha:g}_d{width}_theory", theory)
-    return job(list(activations), alpha, input_dim(study, width), width)
+    return job(list(activations), alpha, input_dim(study, width), width, top or width)
 
 
 def measured(jobs: Draws, activation: str) -> Array:
@@ -48,19 +53,19 @@ def measured(jobs: Draws, activation: str) -> Array:
 
 
 def draw_spectra(
-    activations: list[str], alpha: float, dim: int, width: int, draws: list[int], seed: int
+    activations: list[str], alpha: float, dim: int, width: int, draws: list[int], seed: int, trace: float = 1.0
 ) -> dict[str, Array]:
     """At seed 0 the weights are those of Paquette, Xiao and Zhu's own experiments, so their numbers can be checked."""
     spectra: dict[str, list[Array]] = {name: [] for name in activations}
     for draw in progress(draws, "kernels"):
         weights = np.random.default_rng(1_000_003 * width + draw + (seed << 48)).standard_normal((dim, width))
-        gram = preactivation_gram(power_law(dim, alpha), weights)
+        gram = preactivation_gram(trace * power_law(dim, alpha), weights)
         for name in activations:
             spectra[name].append(eigenvalues(kernel_from_gram(gram, name)))
     return {name: np.array(values) for name, values in spectra.items()}
 
 
-def theory(activations: list[str], alpha: float, dim: int, width: int) -> dict[str, Theory]:
+def theory(activations: list[str], alpha: float, dim: int, width: int, top: int) -> dict[str, Theory]:
     from eigenlaw.theory.finite_width import predict_spectrum
     from eigenlaw.theory.population import population_spectrum
 
@@ -68,5 +73,5 @@ def theory(activations: list[str], alpha: float, dim: int, width: int) -> dict[s
     for name in activations:
         spectra[name] = {"predicted": predict_spectrum(lam, name, width=width)}
         if (polynomial := as_polynomial(name)) is not None and polynomial.degree() <= 3:
-            spectra[name]["population"] = population_spectrum(lam, name, top=width)
+            spectra[name]["population"] = population_spectrum(lam, name, top=top)
     return spectra
