@@ -124,11 +124,9 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     low = min(1, *(min(case["alpha"], _beta(case, name).low) for case in cases for name in names))
     for case in cases:
         title = f"{_title(case)}, widths {case['widths'][0]}–{case['widths'][-1]}"
-        panel = sheet.panel(
-            title, "", r"exponent $\beta$ of $\lambda_{d/2} \propto d^{-\beta}$" * (case is cases[0]), ""
-        )
+        panel = sheet.panel(title, "", r"$\beta$, where $\lambda_{d/2} \propto d^{-\beta}$", "")
         panel.ax.axvspan(-0.5, len(CONTROLS) - 0.5, color=GREY, alpha=0.12, lw=0)
-        panel.text("proved\nto keep it", (len(CONTROLS) - 1) / 2, low - 0.27, ha="center", va="bottom", size="small")
+        panel.text("proved cases", (len(CONTROLS) - 1) / 2, low - 0.2, ha="center", va="bottom", size="small")
         for x, name in enumerate(names):
             beta = _beta(case, name)
             panel.points(pretty(name), [x], [beta.value], colour(name), band=([beta.low], [beta.high]))
@@ -138,14 +136,14 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.level("a floor", 1, legend=False)
         panel.text("a floor", right, 0.95, ha="right", va="top")
         panel.ticks(range(len(names)), [pretty(name) for name in names], rotation=30 * (len(names) > 7))
-        panel.ax.set(xlim=(-0.5, right), ylim=(low - 0.3, top + 0.25))
+        panel.ax.set(xlim=(-0.5, right), ylim=(low - 0.25, top + 0.25))
         panel.ax.grid(False, axis="x")
         if case is cases[0] and (draws := len(_betas(case, "y"))) > 1:
             panel.text(f"bars: range over {draws} draws of $W$", right, top + 0.2, ha="right", va="top", size="small")
 
 
-def _collapse(panel: Panel, case: Case, name: str) -> None:
-    for d, draws, shade in zip(case["widths"], case["draws"], ramp(len(case["widths"])), strict=True):
+def _collapse(panel: Panel, case: Case, name: str, shades: list[str]) -> None:
+    for d, draws, shade in zip(case["widths"], case["draws"], shades, strict=False):
         values = measured(draws, name)
         ranks = log_spaced(max(1, d // 50), min(9 * d // 10, np.count_nonzero(values.min(axis=0))), 60)
         panel.draws(f"$d$ = {d}", ranks / d, d * values[:, ranks - 1], shade)
@@ -156,10 +154,11 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     ordered = sorted(results["names"], key=lambda name: -_beta(results["steep"], name).value)
     names = list(dict.fromkeys(["y^2", ordered[0], ordered[-1]]))
     sheet.layout(2 * len(names), len(names))
+    shades = ramp(len(results["usual"]["widths"]))
     for case in (results["usual"], results["steep"]):
         for name in names:
             title = rf"{pretty(name)}, input $\alpha$ = {case['alpha']:g}: $\beta$ = {_beta(case, name).value:.2f}"
-            _collapse(sheet.panel(title, "$j/d$", r"$d\,\lambda_j$"), case, name)
+            _collapse(sheet.panel(title, "$j/d$", r"$d\,\lambda_j$"), case, name, shades)
     sheet.share_legend("a floor's curves coincide; bands: range over the draws of $W$")
 
 
@@ -187,14 +186,14 @@ def answer(results: Results, fits: FitTable) -> Answer:
     def betas(case: Case, names: Iterable[str]) -> str:
         return span(_beta(case, name).value for name in names)
 
-    # Each activation goes with the nearer of a floor and the lowest control.
-    border = (1 + min(_beta(steep, name).value for name in CONTROLS)) / 2
-    floors = [name for name in names if _beta(steep, name).value < border]
-    groups = {"the proved monomials": [name for name in names if name not in floors], "a floor": floors}
-    parts = [f"nearer to {kind} for {', '.join(map(pretty, group))}" for kind, group in groups.items() if group]
-    listing = ", ".join(f"{_beta(steep, name).value:.2f} for {pretty(name)}" for name in _all(results))
+    def listing(case: Case) -> str:
+        ordered = sorted(names, key=lambda name: -_beta(case, name).value)
+        shown = ordered if len(ordered) <= 4 else [ordered[0], ordered[-1]]
+        return ", ".join(f"{_beta(case, name).value:.2f} for {pretty(name)}" for name in shown)
+
     return Answer(
-        rf"With a steep input ($\alpha$ = {steep['alpha']:g}) the far tail is {', and '.join(parts)}.",
-        rf"There $\beta$ is {listing}; a floor has 1. At $\alpha$ = {usual['alpha']:g} the proved $y^2$ and $y^3$ give "
-        f"{betas(usual, CONTROLS[1:])}, and the activations under test {betas(usual, names)}.",
+        rf"At $\alpha$ = {steep['alpha']:g} the far tail's exponent is {listing(steep)}; "
+        f"$y^2$ and $y^3$ have {betas(steep, CONTROLS[1:])}, and a floor 1.",
+        rf"The exponent is $\beta$ in $\lambda_{{d/2}} \propto d^{{-\beta}}$. At $\alpha$ = {usual['alpha']:g} it is "
+        f"{betas(usual, CONTROLS[1:])} for $y^2$ and $y^3$, and {betas(usual, names)} for the activations under test.",
     )

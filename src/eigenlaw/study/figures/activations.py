@@ -1,7 +1,7 @@
 """Random features beyond monomials, by the lecture's protocol."""
 
 from collections.abc import Iterator
-from typing import Annotated, TypedDict
+from typing import Annotated, Any, TypedDict
 
 import numpy as np
 
@@ -39,7 +39,7 @@ ABOUT = About(
     r"\Sigma = \mathrm{diag}(j^{-\alpha}), \quad W_{ra} \sim N(0, 1)$",
     shows=r"Each curve is the exact covariance spectrum of $d$ random features $f(W^\top X)$, divided by its largest "
     "eigenvalue. As in the lecture, the input has $d$ coordinates and is not rescaled, and the features are centred. "
-    "The theorem covers the monomials and none of the others. Even a monomial lies above the input's power law, "
+    "The theorem covers the monomials and none of the others. Even a monomial's slope is not the input's, "
     "because of the logarithm and the finite width. So $y^2$ is the yardstick: an activation loses the tail if its "
     "spectrum is clearly flatter than that. The rings are read off the lecture's slide, whose width is 10,000. At a "
     "smaller width the tails lie higher, so only the rings in the first twentieth of our ranks are drawn.",
@@ -118,19 +118,20 @@ def _overlay(
     panel: Panel, results: Results, fits: FitTable, names: list[str], draws: list[dict[str, Spectrum]]
 ) -> None:
     d = len(draws[0][YARDSTICK])
-    last = 4 * d // 5  # before the final plunge
+    last = max(d // 2, fits.window(f"{YARDSTICK} d = {d}")[1])  # before the final plunge
     for name in names:
         label = f"{pretty(name)}: {law(fits.estimate(f'{name} d = {d}').value)}"
-        panel.spectrum(label, [each[name] for each in draws], colour(name), over="top", last=last, weight=0.9)
+        weight = 1.7 if name in ("y^1", "relu") else 0.9  # these two lie under other curves
+        panel.spectrum(label, [each[name] for each in draws], colour(name), over="top", last=last, weight=weight)
     panel.line(f"input: {law(results['alpha'])}", [1, last], [1, last ** -results["alpha"]], INK, "--")
-    panel.legend(f"fits on {fits.ranks(f'{YARDSTICK} d = {d}')}", "lower left")
+    panel.legend(f"fits on {fits.ranks(f'{YARDSTICK} d = {d}')}", "lower left", 1 + (len(names) > 4))
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
     draws, panels = results["widths"][-1], []
     for title, names in (("Monomials", results["monomials"]), ("Beyond the theorem", _featured(results))):
-        panels.append(panel := sheet.panel(f"{title}, width $d$ = {_width(results)}", y=OVER_TOP * (not panels)))
+        panels.append(panel := sheet.panel(f"{title}, width $d$ = {_width(results)}", y=OVER_TOP))
         _overlay(panel, results, fits, names, draws)
         for name in names:
             if values := _comparable(results, name):
@@ -138,12 +139,17 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
                     f"lecture: {pretty(name)}", list(values), list(values.values()), colour(name), "o", legend=False
                 )
                 panel.ax.lines[-1].set(markerfacecolor="white", markeredgecolor=colour(name), markeredgewidth=2)
-    notes = [f"bands: range over {len(draws)} draws of $W$"] * (len(draws) > 1)
-    notes += ["rings: the lecture, at $d = 10^4$"] * bool(
-        _comparable(results, YARDSTICK) or _comparable(results, "bump")
-    )
-    panels[1].text("\n".join(notes), 1, 1, transform=panels[1].ax.transAxes, ha="right", va="top", size="small")
+    corner: dict[str, Any] = {"ha": "right", "va": "top", "size": "small"}
+    if len(draws) > 1:
+        panels[0].text(f"bands: range over {len(draws)} draws", 1, 0.98, transform=panels[0].ax.transAxes, **corner)
+    if _over_lecture(results):
+        note = "rings: the lecture, at $d = 10^4$" + "\n(a wider layer has a lower floor)" * (
+            _width(results) < LECTURE_WIDTH
+        )
+        panels[1].text(note, 1, 0.98, transform=panels[1].ax.transAxes, **corner)
     panels[1].ax.sharey(panels[0].ax)
+    lowest = min(panel.ax.dataLim.ymin for panel in panels)
+    panels[0].ax.set_ylim(lowest**1.15, 2)  # room for the legends
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:

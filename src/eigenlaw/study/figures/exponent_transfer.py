@@ -1,7 +1,7 @@
 """From the input's exponent to the features', and back."""
 
 from collections.abc import Iterator
-from statistics import median
+from statistics import mean
 from typing import Annotated, TypedDict
 
 from eigenlaw.plots.labels import pretty
@@ -111,7 +111,8 @@ def _panels(sheet: Sheet, results: Results, fits: FitTable, y: str) -> Iterator[
     sheet.layout(2)
     x = r"the input's exponent $\alpha$"
     yield sheet.panel(f"A plain fit, {fits.ranks(_first(results))}", x, y, log=""), None
-    yield sheet.panel("Inverting the finite-width prediction", x, y, log=""), RECOVERED
+    row = fits.select(_first(results), "alpha", RECOVERED)[0]
+    yield sheet.panel(f"Inverted prediction, ranks {row['first_rank']}–{row['last_rank']}", x, y, log=""), RECOVERED
     draws = len(fits.values(_first(results)))
     sheet.share_legend(f"bands: range\nover {draws} draws" * (draws > 1))
 
@@ -164,7 +165,7 @@ def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[
 def answer(results: Results, fits: FitTable) -> Answer:
     names, alphas = results["names"], results["alphas"]
     plain, back = (
-        median(abs(_error(fits, name, alpha, method).value) for name in names for alpha in alphas)
+        mean(abs(_error(fits, name, alpha, method).value) for name in names for alpha in alphas)
         for method in (None, RECOVERED)
     )
     worst = [
@@ -172,7 +173,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
         for error, name, alpha in (_worst(results, fits, names, method) for method in (None, RECOVERED))
     ]
     return Answer(
-        rf"For inputs with $\alpha$ from {span(alphas, 'g')}, a plain fit misses by {plain:.2f} in the median, and "
+        rf"For inputs with $\alpha$ from {span(alphas, 'g')}, a plain fit misses by {plain:.2f} on average, and "
         f"inverting the finite-width prediction by {back:.2f}.",
         f"The plain fit's largest error is {worst[0]}, and the inversion's is {worst[1]}.",
     )

@@ -115,7 +115,7 @@ def _ratios(panel: Panel, case: Case, reference: Reference, authors: bool = Fals
     panel.ax.set_ylim(0.5, 4)
     panel.ax.set_yticks([0.5, 1 / FACTOR, 1, FACTOR, 2, 4], ["0.5", "0.8", "1", "1.25", "2", "4"])
     panel.ax.set_yticks([], minor=True)
-    panel.legend("in the grey band up to rank", "upper left")
+    panel.legend(f"median of {len(measured(case['draws'], name))} draws,\nin the band up to rank:", "upper left")
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:

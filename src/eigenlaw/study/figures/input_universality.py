@@ -43,7 +43,8 @@ ABOUT = About(
     r"heavy-tailed coordinates; the number in brackets is their degrees of freedom, and $y^p$ needs more than $2p$. "
     "Image rows are patches of four photographs, whitened: rotated and rescaled to have covariance $I$. Details add "
     "whitened windows of embedded text. No row is normalised.",
-    limits="One width and one exponent. Whitening removes the real rows' own spectrum and keeps only their higher "
+    limits="One width and one exponent. Only slopes are compared, and the levels may differ. "
+    "Whitening removes the real rows' own spectrum and keeps only their higher "
     "moments. With heavy tails the kernel of a high power exists, but its estimate converges slowly.",
 )
 LOOKS = {  # name, colour and weight: each curve is thinner than those beneath it
@@ -117,7 +118,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     names = [name for name in dofs if name in mildest]
     sheet.layout(len(names))
     for name in names:
-        panel = sheet.panel(pretty(name), y=EIGENVALUE * (name == names[0]))
+        panel = sheet.panel(pretty(name), y=EIGENVALUE if name == names[0] or sheet.size != "slide" else "")
         _overlay(panel, results, fits, name, KINDS[:-1])
         low, high = panel.ax.get_ylim()
         panel.ax.set_ylim(low / (high / low) ** 0.42, high)  # room for the legend
@@ -155,9 +156,9 @@ def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[
 def answer(results: Results, fits: FitTable) -> Answer:
     worst = {kind: _worst(results, fits, kind) for kind in KINDS[1:]}
     gaps = {kind: _gap(fits, name, kind) for kind, name in worst.items()}
-    sizes = ", ".join(f"{abs(gap.value):.2f} for {LOOKS[kind][0]}" for kind, gap in gaps.items())
     listing = "; ".join(f"{LOOKS[kind][0]} rows {gap:+.2f} through {pretty(worst[kind])}" for kind, gap in gaps.items())
     return Answer(
-        f"At equal covariance, the features' exponent differs from that of Gaussian rows by at most {sizes} rows.",
+        "With the same covariance, Rademacher, Student-t, image and text rows give exponents within "
+        f"{max(abs(gap.value) for gap in gaps.values()):.2f} of that of Gaussian rows.",
         f"The largest differences, on {_ranks(results, fits)}: {listing}. {spread(len(results['draws']))}",
     )

@@ -99,10 +99,13 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     first = fits.window("y^2")[0]
     start = np.median([each.eigenvalues[first - 1] / each.eigenvalues[0] for each in draws])
     panel.line(f"input's slope: {law(alpha)}", [first, last], [start, start * (last / first) ** -alpha], INK, ":")
-    panel.legend(f"band: range over {len(draws)} draws" * (len(draws) > 1), "lower left")
+    panel.ax.set_ylim(top=4)  # room for the legend
+    panel.legend(f"median and range of {len(draws)} draws" * (len(draws) > 1), "upper right")
 
     panel = sheet.panel("$y^2$ at infinite width", y=r"local slope / $\alpha$", log="x")
-    panel.line("products, counted exactly", results["curve"]["ranks"], results["curve"]["ratio"], RED, "o")
+    panel.line(
+        r"products $\lambda_r \lambda_s$, counted", results["curve"]["ranks"], results["curve"]["ratio"], RED, "o"
+    )
     ranks = np.geomspace(10, 1e10, 200)
     panel.line("the lecture's formula", ranks, slope_ratio(ranks, 2), INK, "--")
     panel.level("a pure power law", 1, legend=False)
@@ -152,7 +155,8 @@ def answer(results: Results, fits: FitTable) -> Answer:
     plain, mimicked = fits.estimate("y^2").value, _mimicked(results, fits)
     return Answer(
         rf"The spectrum of $y^2$ falls with {_counted(results, near):.3f} of the slope $\alpha$ at rank {near_name} "
-        f"(lecture: {near_share:g}), and {_counted(results, far):.3f} of it at rank {far_name} (lecture: {far_share:g}).",
+        f"(lecture: {near_share:g}), and {_counted(results, far):.3f} of it at rank {far_name} "
+        f"(lecture: {far_share:g}).",
         f"At width {results['draws'][0]['y^2'].dim}, a plain fit on {fits.ranks('y^2')} gives {plain:.2f} for an input "
         f"of {results['alpha']:g}. The logarithm alone would give {mimicked:.2f} there.",
     )

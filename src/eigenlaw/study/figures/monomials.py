@@ -108,35 +108,43 @@ def _featured(results: Results) -> list[str]:
     return [name for name in _limits(results) if name != "y^1"] or list(results["theory"])[:3]
 
 
-def _spectra(panel: Panel, results: Results, name: str) -> None:
+def _spectra(panel: Panel, results: Results, name: str, legend: bool = True) -> None:
     draws, theory = _draws(results, name), results["theory"][name]
-    last = 9 * len(draws[0]) // 10  # before the final plunge
-    panel.spectrum(f"exact kernel at width $d$ = {len(draws[0])}", draws, BLUE, last=last, weight=2.4)
-    panel.spectrum("prediction for that width", theory["predicted"], ORANGE, last=last, weight=0.8)
+    d = len(draws[0])
+    last = max(2, d // 2)  # before the final plunge
+    panel.spectrum(f"exact kernel, $d$ = {d}", draws, BLUE, last=last, weight=2.6, legend=legend)
     if "population" in theory:
-        panel.spectrum("infinite width", theory["population"], RED, weight=1.1)
+        panel.spectrum("infinite width", theory["population"], RED, weight=1.4, legend=legend)
+    panel.spectrum(f"predicted, $d$ = {d}", theory["predicted"], ORANGE, last=last, weight=0.7, legend=legend)
+
+
+def _theorem(panel: Panel, results: Results, fits: FitTable, name: str, legend: bool) -> None:
+    """The theorem's curve where it falls, with the exponents that its law finds in the last two decades."""
+    p, alpha, (first, last) = int(name[2:]), results["alpha"], fits.window(_law(name))
+    decade, ranks = np.arange(first, last + 1), log_spaced(min(falls_from(p), first), last, 100)
+    ratio = _limits(results)[name].eigenvalues[decade - 1] / theorem_curve(decade, alpha, p)
+    curve = np.exp(np.log(ratio).mean()) * theorem_curve(ranks, alpha, p)
+    panel.line("the theorem", ranks, curve, INK, "--", legend=legend, weight=0.9)
+    logarithm = {1: "1", 2: r"\log(j+1)", 3: r"\log^2(j+1)"}[p]
+    found = ", ".join(
+        "{:.2f} on {}–{}".format(fits.estimate(key).value, *fits.window(key))
+        for key in (_law(name, "earlier"), _law(name))
+    )
+    words = rf"theorem: $({logarithm}\,/\,j)^{{{alpha:g}}}$" + f"\nthis law fitted to infinite width:\n{found}"
+    panel.text(words, 0.02, 0.02, transform=panel.ax.transAxes, va="bottom", size="small", linespacing=1.3)
+    panel.ax.set_ylim(bottom=curve[-1] / 6)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    names, alpha = _featured(results), results["alpha"]
+    names, draws = _featured(results), len(results["draws"])
     sheet.layout(len(names))
     for name in names:
-        p, panel = int(name[2:]), sheet.panel(f"$f(y)$ = {pretty(name)}", y=EIGENVALUE * (name == names[0]))
-        _spectra(panel, results, name)
-        if (limit := _limits(results).get(name)) is None:
-            continue
-        first, last = fits.window(_law(name))
-        decade, ranks = np.arange(first, last + 1), log_spaced(min(falls_from(p), first), last, 100)
-        constant = np.exp(np.log(limit.eigenvalues[decade - 1] / theorem_curve(decade, alpha, p)).mean())
-        curve = constant * theorem_curve(ranks, alpha, p)
-        panel.line(rf"theorem's curve, $\alpha$ = {alpha:g}", ranks, curve, INK, "--")
-        power = f"^{{{p - 1}}}" * (p > 2)
-        formula = rf"$\left(\log{power}(j+1)\,/\,j\right)^{{{alpha:g}}}$" if p > 1 else f"$j^{{{-alpha:g}}}$"
-        middle = len(ranks) * 3 // 5
-        panel.text(formula, ranks[middle], curve[middle] / 1.5, ha="right", va="top")
-    sheet.share_legend(
-        f"band: range over {len(results['draws'])} draws of $W$" * (len(results["draws"]) > 1), below=True
-    )
+        leading = name == names[0]
+        panel = sheet.panel(f"$f(y)$ = {pretty(name)}", y=EIGENVALUE if leading or sheet.size != "slide" else "")
+        _spectra(panel, results, name, leading)
+        if name in _limits(results):
+            _theorem(panel, results, fits, name, leading)
+        panel.legend(f"median and range of {draws} draws" * (draws > 1), "upper right")
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -148,12 +156,13 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
         fit_line(panel, fits, name, _draws(results, name), lift=3)
         if name in results["sampled"]:
             sampled_points(panel, results["sampled"][name], INK)
-    panel = sheet.panel("Infinite width over the theorem's curve", y="ratio, relative to the last rank")
-    for name, limit in _limits(results).items():
-        ranks = log_spaced(1, limit.rank, 200)
-        ratio = limit.eigenvalues[ranks - 1] / theorem_curve(ranks, results["alpha"], int(name[2:]))
-        panel.line(pretty(name), ranks, ratio / ratio[-1], colour(name))
-    panel = sheet.panel("Finite width over its prediction", y="median ratio")
+    if limits := _limits(results):
+        panel = sheet.panel("Infinite width over the theorem's curve", y="ratio, relative to the last rank")
+        for name, limit in limits.items():
+            ranks = log_spaced(1, limit.rank, 200)
+            ratio = limit.eigenvalues[ranks - 1] / theorem_curve(ranks, results["alpha"], int(name[2:]))
+            panel.line(pretty(name), ranks, ratio / ratio[-1], colour(name))
+    panel = sheet.panel("Finite width over its prediction", y="median ratio", log="x")
     for name in results["theory"]:
         ranks = log_spaced(1, np.count_nonzero(ratio := _over_prediction(results, name)), 200)
         panel.line(pretty(name), ranks, ratio[ranks - 1], colour(name))
@@ -206,7 +215,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
     for name in exact:
         last, earlier = (fits.estimate(_law(name, each)).value for each in ("last", "earlier"))
         moving = abs(last - alpha) > 0.05 and _approach(results, fits, name) > 0
-        found.append(f"{last:.2f} for {pretty(name)}" + ", still approaching it" * moving)
+        found.append(f"{last:.2f} for {pretty(name)}" + " (still converging)" * moving)
         moves.append(f"{earlier:.2f} for {pretty(name)}")
     return Answer(
         rf"For an input with $\alpha$ = {alpha:g}, the theorem's law fitted at infinite width gives "
