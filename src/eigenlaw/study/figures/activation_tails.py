@@ -57,7 +57,7 @@ class Case(TypedDict):
 
 
 class Results(TypedDict):
-    names: list[str]  # without the controls
+    names: list[str]  # under test
     usual: Case
     steep: Case
 
@@ -80,10 +80,10 @@ def needs(
         return {"alpha": alpha, "widths": widths, "draws": spectra}
 
     return {
-        "names": names[len(CONTROLS) :] or list(CONTROLS[1:]),
+        "names": activations,
         "usual": case("tails", study.shared["gaussian"]["alpha"], widths),
         # The steep input separates the cases without the widest kernel, which costs most.
-        "steep": case("steep_tails", steep_alpha, widths[: max(2, len(widths) - 1)]),
+        "steep": case("steep_tails", steep_alpha, widths[: max(3, len(widths) - 1)]),
     }
 
 
@@ -145,7 +145,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
 def _collapse(panel: Panel, case: Case, name: str, shades: list[str]) -> None:
     for d, draws, shade in zip(case["widths"], case["draws"], shades, strict=False):
         values = measured(draws, name)
-        ranks = log_spaced(max(1, d // 50), min(9 * d // 10, np.count_nonzero(values.min(axis=0))), 60)
+        ranks = log_spaced(max(1, d // 50), np.count_nonzero(values.min(axis=0)[: 9 * d // 10]), 60)
         panel.draws(f"$d$ = {d}", ranks / d, d * values[:, ranks - 1], shade)
 
 
@@ -169,7 +169,7 @@ def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[
         rf"At $\alpha$ = {steep['alpha']:g} the test tells $y$, $y^2$ and $y^3$ from a floor (smallest $\beta$)."
     )
     yield (control := at_least("control", statement, _beta(steep, weakest), 1 + 2 * exponent))
-    for name in results["names"]:
+    for name in [name for name in results["names"] if name not in CONTROLS]:
         statement = (
             rf"At $\alpha$ = {steep['alpha']:g}, {pretty(name)} keeps the tail as well as {pretty(weakest)}, which is "
             r"proved (difference in $\beta$)."
