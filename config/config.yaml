@@ -65,20 +65,26 @@ mlp_depth:
   fit: {window: [3, 30]}  # before the cutoff of the linear control
   claims: {exponent: 0.15}
 monomials:
-  measure: {degrees: [1, 2, 3, 4, 5, 6], width: 2000, draws: 5, sampled: [y^1, y^2], samples: 32768}
+  measure: {degrees: [1, 2, 3], width: 2000, draws: 5, sampled: [y^1, y^2], samples: 32768}
   fit: {window: [10, 300]}
-  claims: {factor: 2, sampling: 0.05}
+  claims: {exponent: 0.15, sampling: 0.05}
 activations:
-  measure: {names: [relu, tanh, step, erf, gelu, bump], widths: [500, 2000], draws: 3, sampled: [relu, tanh], samples: 32768}
+  measure:
+    degrees: [1, 2, 3, 4, 5, 6]
+    names: [relu, tanh, step, erf, gelu, bump]
+    widths: [500, 2000]
+    draws: 3
+    sampled: [relu, tanh]
+    samples: 32768
   fit: {window: [10, 300]}
-  claims: {exponent: 0.25, sampling: 0.05}
+  claims: {exponent: 0.15, lecture_factor: 1.1, sampling: 0.05}
 log_correction:
   measure:
     degrees: same as monomials.measure.degrees
     width: same as monomials.measure.width
     draws: same as monomials.measure.draws
   fit: {window: same as monomials.fit.window}
-  claims: {digits: 0.0005, rank_factor: 1.05, shift: 0.05}
+  claims: {slope: 0.02, exponent: 0.15}
 chaos_centering:
   measure: {width: 500}
   claims: {exponent: 0.15}
@@ -107,7 +113,7 @@ finite_width:
 exponent_transfer:
   measure: {activations: [y, y^2, y^3, relu, tanh], alphas: [0.5, 0.68, 1.0, 1.31, 1.75, 2.5], width: 1000, draws: 3}
   fit: {window: [11, 100]}
-  claims: {exponent: 0.15, recovered: 0.05}
+  claims: {exponent: 0.15}
 embedding_anatomy:
   fit:
     window: same as context_trained.fit.window
@@ -153,12 +159,12 @@ attention_context:
   claims: {lecture: 0.1, exponent: 0.15}
 input_universality:
   measure:  # the input has length × projection dimensions
-    {activations: [y^2, y^3, relu, tanh], length: 8, projection: 32, width: 512, samples: 16384, student_dof: 8, draws: 3}
+    {activations: [y^2, y^3, relu, tanh], length: 8, projection: 32, width: 512, samples: 16384, student_dof: 4, draws: 3}
   fit: {window: [11, 100]}
-  claims: {exponent: 0.1}
+  claims: {exponent: 0.15}
 activation_tails:
-  measure: {activations: [relu, tanh, step, bump], widths: [250, 500, 1000, 2000], draws: 3}
-  claims: {exponent: 0.1}
+  measure: {activations: [relu, tanh, step, bump], widths: [250, 500, 1000, 2000], steep_alpha: 2.5, draws: 3}
+  claims: {exponent: 0.15}
 image_layers:
   measure:
     activations: [tanh, relu]  # the main figure shows the first

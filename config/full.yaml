@@ -9,7 +9,7 @@ mlp_depth:
   measure: {width: 2048, samples: 131072, draws: 10}
   fit: {window: [3, 120]}
 monomials:
-  measure: {width: 10000, draws: 20, samples: 262144}
+  measure: {degrees: [1, 2, 3, 4, 5, 6], width: 10000, draws: 20, samples: 262144}
   fit: {window: [10, 1000]}
 activations:
   measure: {widths: [2500, 10000], draws: 20, samples: 262144}

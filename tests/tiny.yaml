@@ -26,7 +26,7 @@ monomials:
   measure: {degrees: [1, 2], width: 128, draws: 1, samples: 8192}
   fit: {window: [5, 40]}
 activations:
-  measure: {names: [relu, tanh], widths: [64, 128], draws: 1, samples: 8192}
+  measure: {degrees: [2], names: [relu, tanh, bump], widths: [64, 128], draws: 1, samples: 8192}
   fit: {window: [5, 40]}
 chaos_centering:
   measure: {width: 60}
@@ -46,7 +46,7 @@ two_logarithms:
 finite_width:
   measure: {activations: [y^2, relu], width: 100, draws: 9, other_alphas: [0.8], other_width: 50}
 exponent_transfer:
-  measure: {activations: [y^2], alphas: [0.68, 1.31], width: 100, draws: 2}
+  measure: {activations: [y, y^2], alphas: [0.68, 1.31], width: 100, draws: 2}
   fit: {window: [5, 25]}
 training_dynamics:
   measure: {tokens: 1024}

@@ -11,7 +11,10 @@ def configured(overlay):
     return load_config(yaml.safe_load(overlay))
 
 
-@pytest.mark.parametrize("file", sorted((PROJECT / "config").glob("*.yaml")), ids=lambda file: file.name)
+WHOLE_STUDIES = [file for file in sorted((PROJECT / "config").glob("*.yaml")) if file.name != "activations.yaml"]
+
+
+@pytest.mark.parametrize("file", WHOLE_STUDIES, ids=lambda file: file.name)
 def test_shipped_configs_plan_every_figure(file):
     jobs = plan(configured(file.read_text(encoding="utf-8")))
     assert {job.name for job in jobs if job.stage == "figures"} == set(figure_ids())

@@ -32,7 +32,7 @@ def test_each_figure_and_its_details_come_in_three_forms(built, name):
 def test_the_tables_hold_the_stored_numbers(built):
     spectrum = el.load(built.root / "results/spectra/monomials_d128_draw0.npz")["y^2"]
     plotted = table(built.root / "results/figures/monomials.csv")
-    plotted = [row for row in plotted if "y^2" in row["panel"] and row["series"].startswith("exact")]
+    plotted = [row for row in plotted if "y^{2}" in row["panel"] and row["series"].startswith("exact")]
     assert len(plotted) > 50
     assert all(float(row["y"]) == spectrum.eigenvalues[int(row["x"]) - 1] for row in plotted)
     fits = [

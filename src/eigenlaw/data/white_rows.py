@@ -7,10 +7,13 @@ from eigenlaw.base.errors import InputError
 
 
 def white_rows(kind: str, n: int, dim: int, dof: float, rng: np.random.Generator) -> Array:
-    """ "gaussian", "rademacher", or the multivariate "student" with `dof` degrees of freedom."""
+    """ "gaussian", "rademacher", or "student" with `dof` degrees of freedom, each with independent coordinates.
+
+    One heavy-tailed length for a whole Gaussian row would only multiply the kernel of y^p or ReLU by a constant.
+    """
     rows = rng.standard_normal((n, dim), dtype=np.float32)
     if kind == "student":
-        return rows * np.sqrt((dof - 2) / rng.chisquare(dof, (n, 1))).astype(np.float32)
+        return rows * np.sqrt((dof - 2) / rng.chisquare(dof, (n, dim))).astype(np.float32)
     return {"gaussian": rows, "rademacher": np.copysign(np.float32(1), rows)}[kind]
 
 

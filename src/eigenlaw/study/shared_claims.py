@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from eigenlaw.base.arrays import Array
+from eigenlaw.plots.labels import pretty
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.claims import Claim, at_least, at_most, within
 from eigenlaw.study.fit_table import FitTable
@@ -40,7 +41,7 @@ def sampling_agrees(exact: dict[str, Spectrum], sampled: dict[str, Spectrum], to
         top = min(100, spectrum.rank, exact[name].rank)
         error = np.median(np.abs(spectrum.eigenvalues[:top] / exact[name].eigenvalues[:top] - 1))
         statement = (
-            f"For {name}, {spectrum.n_samples:,} sampled rows reproduce the exact kernel "
+            f"For {pretty(name)}, {spectrum.n_samples:,} sampled rows reproduce the exact kernel "
             f"(median relative error of ranks 1–{top})."
         )
         yield at_most(f"sampled.{name}", statement, error, tolerance)
