@@ -23,6 +23,11 @@ def checkpoint_steps(steps: int, count: int) -> list[int]:
     return sorted({0, steps, *log_spaced(1, steps, count)[count < 2 :].tolist()})
 
 
+def cosine_schedule(step: int, steps: int) -> float:
+    """A linear warm-up over a tenth of the steps, and a cosine decay to a tenth of the rate."""
+    return min(1.0, (step + 1) / max(1, steps // 10)) * (0.55 + 0.45 * math.cos(math.pi * step / steps))
+
+
 def optimise(
     model: torch.nn.Module,
     optimizer: torch.optim.Optimizer,
@@ -31,8 +36,9 @@ def optimise(
     checkpoints: Collection[int],
     observe: Callable[[int], float],
     state_file: Path,
+    schedule: Callable[[int, int], float] = cosine_schedule,
 ) -> list[float]:
-    """Trains with a linear warm-up to the optimizer's rates and a cosine decay to a tenth of them.
+    """Trains at the optimizer's rates times `schedule(step, steps)`.
 
     `observe(step)` is called after that many steps, for each of `checkpoints`, and its values are returned. The run
     continues from `state_file` if that exists. It ends as an undisturbed one would if `loss_at` depends only on the
@@ -42,9 +48,8 @@ def optimise(
     start, observed = _resume(model, optimizer, state_file) or (0, [observe(0)] if 0 in checkpoints else [])
     saved = time.monotonic()
     for step in progress(range(start, steps), "training"):
-        factor = min(1.0, (step + 1) / max(1, steps // 10)) * (0.55 + 0.45 * math.cos(math.pi * step / steps))
         for group, rate in zip(optimizer.param_groups, rates, strict=True):
-            group["lr"] = rate * factor
+            group["lr"] = rate * schedule(step, steps)
         optimizer.zero_grad()
         loss = loss_at(step)
         if not torch.isfinite(loss):

@@ -10,6 +10,7 @@ from eigenlaw.data.text import Text
 
 PAD = -1
 _TOKENS_PER_BATCH = 1024
+_GOLDEN = (5**0.5 - 1) / 2
 
 
 @dataclass(frozen=True)
@@ -37,17 +38,20 @@ class Frame:
 def sample_sequences(text: Text, tokens: int, length: int, rng: np.random.Generator) -> Array:
     """Disjoint runs of tokenizer ids in random order, (count, length), that hold `tokens` or else all of the text.
 
-    A document's last run is padded with `PAD`.
+    Every run is equally likely, but those chosen lie evenly through the text, so that they reach as many documents as
+    they can. A document's last run is padded with `PAD`.
     """
     if length < 2:
         raise InputError("the sequences have no room for text beside the model's special tokens; make them longer")
     ends = np.cumsum(text.lengths)
     runs = [(start, end) for end, n in zip(ends, text.lengths, strict=True) for start in range(end - n, end, length)]
-    starts, stops = rng.permutation(np.array(runs)).T
+    # Any number of the first runs in this order are nearly evenly spaced (the three-gap theorem).
+    starts, stops = np.array(runs)[np.argsort((rng.random() + _GOLDEN * np.arange(len(runs))) % 1)].T
     sizes = np.minimum(stops - starts, length)
-    count = int(np.searchsorted(np.cumsum(sizes), tokens)) + 1
-    positions = np.minimum(starts[:count, None] + np.arange(length), len(text.tokens) - 1)
-    return np.where(np.arange(length) < sizes[:count, None], text.vocabulary[text.tokens[positions]], PAD)
+    count = min(int(np.searchsorted(np.cumsum(sizes), tokens)) + 1, len(runs))
+    chosen = rng.permutation(count)[:, None]  # a fit's interval takes consecutive groups of rows as independent
+    positions = np.minimum(starts[chosen] + np.arange(length), len(text.tokens) - 1)
+    return np.where(np.arange(length) < sizes[chosen], text.vocabulary[text.tokens[positions]], PAD)
 
 
 def batches_of(sequences: Array) -> list[Array]:

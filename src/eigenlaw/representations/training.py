@@ -1,4 +1,4 @@
-"""Training a small GPT-2-style language model."""
+"""Training a small language model."""
 
 import math
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 from tokenizers import Tokenizer
-from transformers import GPT2Config, GPT2LMHeadModel, PreTrainedTokenizerFast
+from transformers import PreTrainedTokenizerFast, Qwen3Config, Qwen3ForCausalLM
 from transformers.utils import logging
 
 from eigenlaw.base.arrays import Array
@@ -17,6 +17,11 @@ from eigenlaw.base.device import torch_device
 from eigenlaw.base.errors import InputError
 from eigenlaw.data.text import Text
 from eigenlaw.representations.resumable import checkpoint_steps, optimise
+
+# The recipe. It was chosen by held-out loss alone, never by a spectrum.
+_TABLE_RATE, _HEAD_RATE = 50, 2  # times the blocks' learning rate
+_WRITE_SCALE = 0.3
+_RISE, _FALL = 0.05, 0.7  # shares of the steps
 
 
 @dataclass(frozen=True)
@@ -44,37 +49,60 @@ def split_sequences(text: Text, plan: Training, rng: np.random.Generator) -> tup
 
 
 def new_model(plan: Training, vocabulary: int, seed: int) -> Any:
+    """A decoder with rotary positions, RMSNorm, normalised queries and keys, and gated MLPs (Qwen3's architecture).
+
+    The table is N(0, 1) and the head, which is not tied to it, is zero. Other matrices are N(0, 1 / inputs), and
+    smaller where they write to the residual stream.
+    """
     logging.set_verbosity_error()
-    config = GPT2Config(
+    config = Qwen3Config(
         vocab_size=vocabulary,
-        n_positions=plan.length,
-        n_embd=plan.width,
-        n_layer=plan.layers,
-        n_head=plan.heads,
-        activation_function="gelu",
-        resid_pdrop=0.0,
-        embd_pdrop=0.0,
-        attn_pdrop=0.0,
-        bos_token_id=None,
-        eos_token_id=None,
+        max_position_embeddings=plan.length,
+        hidden_size=plan.width,
+        intermediate_size=8 * plan.width // 3,  # as many weights as an MLP of 4 × width with no gate
+        num_hidden_layers=plan.layers,
+        num_attention_heads=plan.heads,
+        num_key_value_heads=plan.heads,
+        head_dim=2 * math.ceil(plan.width / plan.heads / 2),  # rotary positions turn pairs of coordinates
+        tie_word_embeddings=False,
     )
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
-        return GPT2LMHeadModel(config).to(torch_device())
+        model = Qwen3ForCausalLM(config)
+        for name, weight in model.model.layers.named_parameters():
+            if weight.ndim == 2:
+                writes = name.endswith(("o_proj.weight", "down_proj.weight"))
+                torch.nn.init.normal_(weight, std=(_WRITE_SCALE if writes else 1) / math.sqrt(weight.shape[1]))
+        torch.nn.init.normal_(model.model.embed_tokens.weight)
+        torch.nn.init.zeros_(model.lm_head.weight)
+    return model.to(torch_device())
+
+
+def new_optimizer(model: Any, rate: float) -> torch.optim.Optimizer:
+    """AdamW with no weight decay. The blocks learn at `rate`, and the table and the head at multiples of it."""
+    groups = [
+        {"params": [*model.model.layers.parameters(), *model.model.norm.parameters()], "lr": rate},
+        {"params": model.model.embed_tokens.parameters(), "lr": _TABLE_RATE * rate},
+        {"params": model.lm_head.parameters(), "lr": _HEAD_RATE * rate},
+    ]
+    return torch.optim.AdamW(groups, betas=(0.8, 0.95), weight_decay=0, fused=True)
+
+
+def trapezoid_schedule(step: int, steps: int) -> float:
+    """A linear rise, a plateau at 1, and a linear fall to 0."""
+    return min(1.0, (step + 1) / (_RISE * steps), (steps - step) / (_FALL * steps))
 
 
 def train(
     model: Any, sequences: Array, held_out: Array, plan: Training, rng: np.random.Generator, scratch: Path
 ) -> dict[str, list[Any]]:
-    """Trains with AdamW, saves `scratch/checkpoints/step_N`, and returns their `steps` and `held_out_losses`."""
-    optimizer = torch.optim.AdamW(
-        model.parameters(), plan.learning_rate, betas=(0.9, 0.95), weight_decay=0.01, fused=True
-    )
+    """Trains, saves `scratch/checkpoints/step_N`, and returns their `steps` and `held_out_losses`."""
+    optimizer = new_optimizer(model, plan.learning_rate)
     epochs = math.ceil(plan.steps * plan.batch / len(sequences))
     order = np.concatenate([rng.permutation(len(sequences)) for _ in range(epochs)])
 
     def loss_at(step: int) -> torch.Tensor:
-        return _loss(model, sequences[order[step * plan.batch : (step + 1) * plan.batch]])
+        return next_token_loss(model, sequences[order[step * plan.batch : (step + 1) * plan.batch]])
 
     def observe(step: int) -> float:
         with atomic(scratch / "checkpoints" / f"step_{step}") as folder:
@@ -83,15 +111,22 @@ def train(
 
     logging.disable_progress_bar()
     steps = checkpoint_steps(plan.steps, plan.checkpoints)
-    losses = optimise(model, optimizer, loss_at, plan.steps, steps, observe, scratch / "state.pt")
+    losses = optimise(model, optimizer, loss_at, plan.steps, steps, observe, scratch / "state.pt", trapezoid_schedule)
     return {"steps": steps, "held_out_losses": losses}
+
+
+def next_token_loss(model: Any, sequences: Array) -> torch.Tensor:
+    """The mean cross-entropy of each token after the first, in nats."""
+    ids = torch.from_numpy(sequences).to(model.device)
+    logits = model(input_ids=ids[:, :-1], use_cache=False).logits
+    return torch.nn.functional.cross_entropy(logits.flatten(0, 1), ids[:, 1:].flatten())
 
 
 def held_out_loss(model: Any, sequences: Array) -> float:
     """Cross-entropy in nats per token."""
     with torch.no_grad():
         batches = np.array_split(sequences, math.ceil(len(sequences) / 16))
-        return sum(float(_loss(model, batch)) * len(batch) for batch in batches) / len(sequences)
+        return sum(float(next_token_loss(model, batch)) * len(batch) for batch in batches) / len(sequences)
 
 
 def unigram_loss(training: Array, held_out: Array, vocabulary: int) -> float:
@@ -105,9 +140,3 @@ def save_folder(model: Any, tokenizer: Tokenizer, folder: Path) -> None:
     logging.disable_progress_bar()
     model.save_pretrained(folder)
     PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
-
-
-def _loss(model: Any, sequences: Array) -> torch.Tensor:
-    ids = torch.from_numpy(sequences).to(model.device)
-    logits = model(input_ids=ids[:, :-1], use_cache=False).logits
-    return torch.nn.functional.cross_entropy(logits.flatten(0, 1), ids[:, 1:].flatten())

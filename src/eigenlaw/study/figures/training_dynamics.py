@@ -101,7 +101,7 @@ def follow(model: Path, text: Text, probed: int, length: int, dim: int, rng: np.
         run["context"].append(
             context_spectrum(text, table, length, dim, False, np.random.default_rng(seed))["spectrum"]
         )
-        sequences = sample_sequences(text, probed, network.config.n_positions, np.random.default_rng(seed))
+        sequences = sample_sequences(text, probed, network.config.max_position_embeddings, np.random.default_rng(seed))
         run["final"].append(stream_activations(network, {"": Tap(network)}, batches_of(sequences), 1)[""].spectrum())
     return run
 

@@ -3,7 +3,7 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -88,10 +88,10 @@ def extract(
 ) -> Shard:
     from eigenlaw.representations.sites import transformer_blocks, transformer_sites
     from eigenlaw.representations.tokenizing import load_tokenizer, special_frame
-    from eigenlaw.representations.transformer import load_model, stream_activations, untrained_twin
+    from eigenlaw.representations.transformer import load_model, stream_activations
 
     folder = folder_of(model)
-    network = load_model(folder) if twin is None else untrained_twin(folder, int(twin.integers(2**63)))
+    network = load_model(folder) if twin is None else _untrained(folder, twin)
     frame = special_frame(load_tokenizer(folder))
     length = min(settings["length"], int(getattr(network.config, "max_position_embeddings", 0) or settings["length"]))
     if length < settings["length"] or len(text.tokens) < settings["tokens"]:
@@ -102,7 +102,7 @@ def extract(
     sequences = np.array_split(sequences, settings["shards"])[shard]
     taps = transformer_sites(network, [] if twin else sorted({1, len(transformer_blocks(network)) // 2 + 1}))
     sites, rows = list(taps), int((sequences[:, settings["skip_positions"] :] != PAD).sum())
-    sizes = [rows >> halvings for halvings in range(6, 0, -1) if rows >> halvings >= 128 and not (twin or shard)]
+    sizes = [rows >> halvings for halvings in range(3, 0, -1) if rows >> halvings >= 128 and not (twin or shard)]
     limits = {f"first_{size}": size for size in sizes}
     taps |= dict.fromkeys(limits, taps["final"])
     label = f"{network.config.model_type}, {'trained' if twin is None else 'untrained'}"
@@ -112,6 +112,14 @@ def extract(
         "sites": {site: covariances.pop(site).parts() for site in sites},
         "fewer_rows": [covariances[name].spectrum() for name in limits],
     }
+
+
+def _untrained(folder: Path, rng: np.random.Generator) -> Any:
+    """The weights that training began with if the folder keeps them, since a config does not say how they were drawn."""
+    from eigenlaw.representations.transformer import load_model, untrained_twin
+
+    start = folder / "checkpoints" / "step_0"
+    return load_model(start) if start.is_dir() else untrained_twin(folder, int(rng.integers(2**63)))
 
 
 def diagonalise(shards: list[Path]) -> SiteSpectra:
