@@ -13,6 +13,8 @@ from eigenlaw.representations.sequences import PAD, sample_sequences
 from eigenlaw.representations.sites import transformer_sites
 from eigenlaw.representations.tokenizing import train_tokenizer
 from eigenlaw.representations.transformer import load_model
+from eigenlaw.spectra.covariance import Covariance
+from eigenlaw.study.jobs.transformers import extract
 
 PLAN = training.Training(
     32, 1, 2, length=16, batch=16, steps=200, learning_rate=0.004, held_out_sequences=64, checkpoints=1
@@ -68,3 +70,14 @@ def test_sequences_reach_more_documents_than_chance_and_favour_none():
     drawn = [sample_sequences(text, 1000, 10, np.random.default_rng(seed))[:, 0] // 400 for seed in range(100)]
     assert min(len(set(each)) for each in drawn) > 75  # independent draws reach 100 (1 − 1/e) = 63
     assert np.bincount(np.ravel(drawn)) == pytest.approx(100, abs=25)
+
+
+def test_the_untrained_control_of_a_model_trained_here_is_its_first_checkpoint(rng, tmp_path):
+    plan, tokenizer = replace(PLAN, steps=2), train_tokenizer(["some words"], 256)
+    model, sequences = training.new_model(plan, 256, 0), rng.integers(256, size=(32, 16))
+    table = model.model.embed_tokens.weight.detach().numpy().copy()
+    training.train(model, sequences, sequences, plan, rng, tmp_path)
+    training.save_folder(model, tokenizer, tmp_path)
+    settings = {"tokens": 256, "length": 16, "shards": 1, "skip_positions": 0}
+    parts = extract(numbered([256]), tmp_path, settings, 0, rng, twin=rng)["sites"]["token_embedding"]
+    assert Covariance.from_parts(parts).matrix == pytest.approx(np.cov(table.T), abs=1e-5)

@@ -1,19 +1,29 @@
 """The study's real spectra side by side, with their regimes and effective dimensions."""
 
 from collections.abc import Iterator
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from eigenlaw.plots.style import BROWN, GREY, INK, PURPLE, SKY, colour
+from eigenlaw.base.arrays import log_spaced
+from eigenlaw.data.gaussian import gaussian_batches, power_law
+from eigenlaw.fits.crossover import LEAST_RANKS
+from eigenlaw.plots.labels import literal, pretty
+from eigenlaw.plots.panel import OVER_TRACE, Panel
+from eigenlaw.plots.style import BROWN, GREY, INK, PURPLE, colour, spare
+from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.study.jobs.contexts import ContextSpectra, real_contexts
 from eigenlaw.study.jobs.embeddings import OneHot, embedded, one_hot, trained_embedding
 from eigenlaw.study.jobs.own import own_arrays
 from eigenlaw.study.jobs.texts import subjects, tokens
-from eigenlaw.study.jobs.transformers import SiteSpectra, site_spectra
+from eigenlaw.study.jobs.transformers import SiteSpectra, pretrained_names, site_spectra
 from eigenlaw.study.kit import (
+    RNG,
     About,
+    Answer,
     Claim,
+    Cost,
+    Count,
     FitTable,
     Fraction,
     Sheet,
@@ -22,20 +32,26 @@ from eigenlaw.study.kit import (
     at_least,
     at_most,
 )
+from eigenlaw.study.model_panels import before_cutoff, featured, name_rows, rings
+from eigenlaw.study.wording import span
 
 ABOUT = About(
-    title="Real spectra have regimes, and several effective dimensions",
+    title="Regimes and effective dimensions of real spectra",
     slides=("The spectrum is a useful first coordinate system",),
-    shows="Each spectrum is divided by its trace, and circles mark the breaks that the crossover test finds; the "
-    "legend gives its verdict and the exponent of each regime, or of the two ends of a smooth bend. N(ε) counts the "
-    "eigenvalues of at least ε·λ₁. The participation ratio is (Σλ)²/Σλ² and the entropy rank is exp(−Σ p log p) with "
-    "p = λ/Σλ. They differ several-fold, so an effective dimension means little without its definition.",
+    formula=r"participation ratio $= (\sum_j \lambda_j)^2 \,/\, \sum_j \lambda_j^2$",
+    shows="The study's real spectra: of one-hot tokens, of the first model's token embedding and contexts, and of each "
+    "model's final state. They are shifted apart, which changes no slope. A ring marks a crossover: a rank at which "
+    "the slope changes more sharply than in any smooth bend. The control is Gaussian data with one power law, where "
+    "the test should find none. An effective dimension counts the directions that carry the variance. The "
+    "participation ratio is $k$ if $k$ eigenvalues are equal and the others are zero. So is the entropy rank, "
+    r"$\exp(-\sum_j p_j \log p_j)$ with $p_j = \lambda_j / \mathrm{trace}$, which gives the tail more weight. The "
+    r"details add $N(\varepsilon)$, the number of eigenvalues of at least $\varepsilon \lambda_1$.",
 )
-MEASURES = {
-    "participation_ratio": ("participation ratio", "o"),
-    "corrected_participation_ratio": ("the same, corrected for n", "x"),
-    "entropy_rank": ("entropy rank", "s"),
-    "count_above_0.01": ("N(0.01)", "^"),
+_GAP = 4  # the least factor between two shifted spectra
+MEASURES = {"participation_ratio": ("participation ratio", "o"), "entropy_rank": ("entropy rank", "s")}
+MORE_MEASURES = {
+    "corrected_participation_ratio": ("participation ratio, corrected for $n$", "x"),
+    "count_above_0.01": ("$N(0.01)$", "^"),
 }
 
 
@@ -44,70 +60,170 @@ class Results(TypedDict):
     embedding: Spectrum
     context: ContextSpectra
     models: dict[str, SiteSpectra]
+    pretrained: list[str]
     own: dict[str, Spectrum]
+    control: list[Spectrum]
 
 
-def needs(study: Study) -> Results:
+class Curve(NamedTuple):
+    words: str
+    spectrum: Spectrum
+    colour: str
+
+
+def needs(study: Study, *, controls: Count) -> Results:
     main = subjects(study)[0]
-    text = tokens(study, main)
+    text, job = tokens(study, main), study.job("spectra", "single_regime", single_regime, Cost(3 * controls))
     return {
         "one_hot": one_hot(study, text),
         "embedding": embedded(study, text, trained_embedding(study, main)),
         "context": real_contexts(study, main, draws=1)[0],
         "models": {subject.name: site_spectra(study, subject) for subject in subjects(study)},
+        "pretrained": pretrained_names(study),
         "own": own_arrays(study),
+        "control": job(site_spectra(study, main), study.shared["gaussian"]["alpha"], controls, RNG),
     }
 
 
-def _spectra(results: Results) -> dict[str, Spectrum]:
-    spectra = {
-        "one-hot tokens": results["one_hot"]["spectrum"],
-        "token embedding": results["embedding"],
-        "context": results["context"]["spectrum"],
+def single_regime(model: SiteSpectra, alpha: float, draws: int, rng: np.random.Generator) -> list[Spectrum]:
+    """Spectra of Gaussian rows with λ_j ∝ j^-α, as many and as wide as the model's final states."""
+    final, covariances = model["sites"]["final"], [Covariance() for _ in range(draws)]
+    for covariance in covariances:
+        for batch in gaussian_batches(power_law(final.dim or 0, alpha), final.n_samples or 0, rng):
+            covariance.update(batch)
+    return [covariance.spectrum() for covariance in covariances]
+
+
+def _curves(results: Results, *, every_model: bool = False) -> dict[str, Curve]:
+    curves = {
+        "one-hot tokens": Curve("one-hot tokens", results["one_hot"]["spectrum"], colour("real")),
+        "token embedding": Curve("token embedding", results["embedding"], BROWN),
+        "context": Curve("context", results["context"]["spectrum"], PURPLE),
     }
-    spectra |= {f"{name} final": result["sites"]["final"] for name, result in results["models"].items()}
-    return spectra | {f"{name} array": spectrum for name, spectrum in results["own"].items()}
+    for name in results["models"] if every_model else featured(results["models"], results["pretrained"]):
+        curves[f"{name} final"] = Curve(
+            f"{pretty(name)}, final state", results["models"][name]["sites"]["final"], colour(name)
+        )
+    return curves | {f"{name} array": Curve(literal(name), each, spare(name)) for name, each in results["own"].items()}
 
 
 def fit(fits: FitTable, results: Results) -> None:
-    for name, spectrum in _spectra(results).items():
-        fits.add_exponent(name, spectrum, None)
-        fits.add_crossover(name, spectrum)
-        fits.add_dimensions(name, spectrum)
+    for name, curve in _curves(results, every_model=True).items():
+        fits.add_exponent(name, curve.spectrum, None)
+        # The width bends the far end of any table's spectrum, even a random one's, and that is no regime of the text.
+        clear = (1, max(2 * LEAST_RANKS, curve.spectrum.rank // 4)) if name == "token embedding" else None
+        fits.add_crossover(name, curve.spectrum, clear)
+        fits.add_dimensions(name, curve.spectrum)
+    fits.add_crossover("control", results["control"])
 
 
 def _numbered(fits: FitTable, name: str, prefix: str) -> list[float]:
     return [row["value"] for row in fits.rows if row["spectrum"] == name and row["quantity"].startswith(prefix)]
 
 
+def _draw_fan(panel: Panel, curves: dict[str, Curve], fits: FitTable) -> None:
+    """Each spectrum as far as the crossover test reads it, and lowered until it stays under the one before."""
+    lasts = {name: fits.window(name, "crossover_found")[1] for name in curves}
+    above = np.ones(1)
+    for name, (words, spectrum, shade) in curves.items():
+        values = spectrum.eigenvalues[: lasts[name]]
+        shared = min(len(values), len(above))
+        above = values = values * np.min(above[:shared] / values[:shared]) / _GAP
+        ranks, breaks = log_spaced(1, len(values), 200), np.array(_numbered(fits, name, "break_"), dtype=int)
+        panel.line(words, ranks, values[ranks - 1], shade, legend=False)
+        rings(panel, f"{words}, crossovers", breaks, values[breaks - 1], shade, legend=False)
+        end = min(len(values), int(1.5 * np.median(list(lasts.values()))))
+        panel.text(f" {words}", end, values[end - 1], shade, va="center" if end == len(values) else "bottom")
+    rings(panel, "crossover", [], [], INK)
+
+
+def _draw_dimensions(
+    panel: Panel, curves: dict[str, Curve], fits: FitTable, measures: dict[str, tuple[str, str]]
+) -> None:
+    for row, (name, (words, spectrum, shade)) in enumerate(curves.items()):
+        sizes = {measure: fits.values(name, quantity)[0] for quantity, measure in measures.items()}
+        panel.line(f"{words}, all", [1, spectrum.dim or len(spectrum)], [row] * 2, shade, weight=0.8, legend=False)
+        for (label, marker), size in sizes.items():
+            if size is not None:
+                panel.line(f"{words}, {label}", [size], [row], shade, marker, weight=1.6, legend=False)
+    for label, marker in measures.values():
+        panel.line(label, [], [], INK, marker, weight=1.6)
+    panel.line("all dimensions", [], [], INK, weight=0.8)
+    panel.ax.set_xlim(left=1)
+
+
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(3)
-    spectra = _spectra(results)
-    curves, counts = sheet.panel("Spectra", y="λⱼ / trace"), sheet.panel("Eigenvalues above ε·λ₁", "ε", "N(ε)")
-    shades = {"one-hot tokens": colour("real"), "token embedding": SKY, "context": PURPLE}
-    for name, spectrum in spectra.items():
-        shade, values = shades.get(name) or colour(name.removesuffix(" final")), spectrum.eigenvalues
+    sheet.layout(2, widths=(3, 2))
+    curves, panel = _curves(results), sheet.panel("Spectra", y=r"$\lambda_j$, shifted apart")
+    shares = _shares(curves, fits)
+    curves = {name: curves[name] for name in sorted(curves, key=shares.__getitem__, reverse=True)}  # flattest first
+    _draw_fan(panel, curves, fits)
+    panel.legend(corner="lower left")
+    panel = sheet.panel("Effective dimensions", "directions", "", log="x")
+    _draw_dimensions(panel, curves, fits, MEASURES)
+    name_rows(panel, [each.words for each in curves.values()], [each.colour for each in curves.values()], 0.25)
+    panel.legend(corner="upper left")
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(4, columns=2)
+    curves = _curves(results, every_model=True)
+    panel = sheet.panel("Regimes", y=OVER_TRACE)
+    for name, (words, spectrum, shade) in curves.items():
         alphas = " → ".join(f"{alpha:.2f}" for alpha in _numbered(fits, name, "alpha_regime_"))
-        curves.spectrum(f"{name}: {fits.verdict(name)}, {alphas}", spectrum, shade, over="trace")
-        breaks = np.array(_numbered(fits, name, "break_"), dtype=int)
-        curves.line(f"{name}, breaks", breaks, values[breaks - 1] / values.sum(), shade, "o", legend=False)
-        thresholds = np.geomspace(1e-5, 1, 80)
-        counts.line(
-            name, thresholds, np.searchsorted(np.sort(-values), -thresholds * values.max(), side="right"), shade
+        panel.spectrum(
+            f"{words}: {fits.verdict(name)}, {alphas}", spectrum, shade, over="trace", last=before_cutoff(spectrum)
         )
-    panel = sheet.panel("Effective dimensions", "", "directions", log="y")
-    for (quantity, (label, marker)), shade in zip(MEASURES.items(), (INK, INK, GREY, BROWN), strict=True):
-        points = [(x, fits.values(name, quantity)[0]) for x, name in enumerate(spectra)]
-        known = np.reshape([point for point in points if point[1] is not None], (-1, 2))
-        panel.line(label, known[:, 0], known[:, 1], shade, marker)
-    panel.ticks(range(len(spectra)), list(spectra), rotation=35)
+    control, found = results["control"], fits.values("control", "crossover_found")
+    label = f"Gaussian rows: a crossover in {sum(found)} of {len(found)} draws"
+    panel = sheet.panel("Control: one power law", y=OVER_TRACE)
+    panel.spectrum(label, control, GREY, over="trace", last=before_cutoff(control[0]))
+    panel = sheet.panel(r"Eigenvalues of at least $\varepsilon \lambda_1$", r"$\varepsilon$", r"$N(\varepsilon)$")
+    thresholds = np.geomspace(1e-5, 1, 80)
+    for words, spectrum, shade in curves.values():
+        values = spectrum.eigenvalues
+        panel.line(words, thresholds, (values >= thresholds[:, None] * values.max()).sum(axis=1), shade)
+    panel = sheet.panel("Effective dimensions", "directions", "", log="x")
+    _draw_dimensions(panel, curves, fits, MEASURES | MORE_MEASURES)
+    name_rows(panel, [each.words for each in curves.values()], [each.colour for each in curves.values()], 0)
+
+
+def _shares(curves: dict[str, Curve], fits: FitTable) -> dict[str, float]:
+    return {
+        name: fits.values(name, "participation_ratio")[0] / (spectrum.dim or len(spectrum))
+        for name, (_, spectrum, _) in curves.items()
+    }
 
 
 def claims(results: Results, fits: FitTable, *, share: Fraction) -> Iterator[Claim]:
-    spectra = _spectra(results)
-    statement = f"Real spectra can cross over between regimes (of these {len(spectra)}, the number that do)."
-    yield at_least("cross_over", statement, sum(fits.values(name, "crossover_found")[0] for name in spectra), 1)
-    for name, spectrum in spectra.items():
-        statement = f"The effective dimension is well below the nominal one ({name}; participation ratio over D)."
-        measured = fits.values(name, "participation_ratio")[0] / (spectrum.dim or 1)
-        yield at_most(f"effective.{name.replace(' ', '_')}", statement, measured, share)
+    curves = _curves(results)
+    found = np.mean([fits.values(name, "crossover_found")[0] for name in curves])
+    alarms = np.mean(fits.values("control", "crossover_found"))
+    statement = f"Real spectra cross over between regimes, and not rarely (the share of these {len(curves)} that do)."
+    claim = at_least("cross_over", statement, found, 1 / 3, "statement")
+    yield claim.unless(alarms >= 1 / 2, "but the test also finds crossovers in the control")
+    statement = "The test finds no crossover in a single power law (the share of the control's draws in which it does)."
+    yield at_most("control", statement, alarms, 1 / 3)
+    statement = "Every effective dimension is well below the nominal one (the largest participation ratio over $D$)."
+    yield at_most("effective", statement, max(_shares(curves, fits).values()), share)
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    curves = _curves(results)
+    crossing = {name: rank for name in curves if (rank := fits.crossover_rank(name))}
+    ratios, entropies = ([fits.values(name, quantity)[0] for name in curves] for quantity in MEASURES)
+    dims = [spectrum.dim or len(spectrum) for _, spectrum, _ in curves.values()]
+    bends, found = (
+        sum(fits.verdict(name) == "smooth bend" for name in curves),
+        fits.values("control", "crossover_found"),
+    )
+    places = "; ".join(f"rank {rank.value:.0f} ({curves[name].words})" for name, rank in crossing.items())
+    return Answer(
+        f"A sharp crossover shows in {len(crossing)} of {len(curves)} real spectra and a smooth bend in {bends}; "
+        f"their participation ratios are {span(ratios, '.0f')}, out of {span(dims, '.0f')} dimensions.",
+        f"The largest changes of slope lie at {places}. "
+        * bool(crossing)
+        + f"In the control the test finds a crossover in {sum(found)} of {len(found)} draws. The entropy rank is "
+        f"{span(np.divide(entropies, ratios), '.1f')} times the participation ratio, so an effective dimension needs "
+        "its definition beside it.",
+    )

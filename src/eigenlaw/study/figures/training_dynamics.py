@@ -9,7 +9,9 @@ import numpy as np
 from eigenlaw.base.progress import progress
 from eigenlaw.base.storage import read
 from eigenlaw.data.text import Text
-from eigenlaw.plots.style import GREEN, PURPLE, SKY, ramp
+from eigenlaw.plots.labels import law
+from eigenlaw.plots.panel import OVER_TRACE, Panel
+from eigenlaw.plots.style import BROWN, GREEN, GREY, INK, PURPLE, ramp
 from eigenlaw.representations.sequences import batches_of, sample_sequences
 from eigenlaw.representations.tokens import token_spectrum
 from eigenlaw.study.jobs.contexts import context_spectrum
@@ -34,24 +36,28 @@ from eigenlaw.study.kit import (
     least,
 )
 from eigenlaw.study.limits import require
+from eigenlaw.study.model_panels import break_inside, rings
 from eigenlaw.study.shared_panels import estimates
 from eigenlaw.study.wording import changes, spread
 
 ABOUT = About(
-    title="Spectra during training",
+    title="When does a spectrum take its shape in training?",
     slides=("Training changes the context-spectrum crossover", OPEN_QUESTIONS),
+    formula=r"$\lambda_j(t) \propto j^{-\alpha(t)}$ after $t$ steps of training",
     question="When does a language model's spectrum take its shape, and which representation moves?",
-    shows="The small transformer at log-spaced steps; step 0, the untrained model, is the control. Every checkpoint "
-    "reads the same sequences and uses the same projection of its contexts. The unigram model knows only how often "
-    "each token occurs. A crossover is drawn only where the test finds one.",
+    shows="A small transformer learns to predict the next token of the corpus, and we stop it at several steps. At "
+    "each we measure three covariances: of a token's embedding, of a context (a run of embedded tokens), and of the "
+    "final state, which the output layer reads. Step 0, the untrained model, is the control, and every step reads the "
+    "same text. The loss is measured on documents that training never saw. The unigram model knows only how often "
+    "each token occurs, so a loss below its own shows that the transformer uses context.",
     limits="One small model, trained briefly on one corpus and measured on that corpus. It does not say what long "
     "training or a larger model would do, nor that a change of spectrum causes the fall in loss. Where a spectrum "
-    "bends inside the window, α summarises it and is no exponent.",
+    r"bends inside the window, $\alpha$ summarises it and is no exponent.",
 )
-KINDS: dict[Literal["token", "context", "final"], str] = {
-    "token": "Token embedding",
-    "context": "Context",
-    "final": "Final state",
+KINDS: dict[Literal["token", "context", "final"], tuple[str, str]] = {
+    "token": ("token embedding", BROWN),
+    "context": ("context", PURPLE),
+    "final": ("final state", GREEN),
 }
 
 
@@ -114,31 +120,54 @@ def fit(fits: FitTable, results: Results, *, window: Window, context_window: Win
             fits.add_crossover(f"{kind} step {step}", spectra)
 
 
+def _alphas(results: Results, fits: FitTable, kind: str) -> list[Estimate]:
+    return [fits.estimate(f"{kind} step {step}") for step in results["runs"][0]["steps"]]
+
+
+def _against_steps(sheet: Sheet, results: Results, title: str, y: str, log: str = "") -> Panel:
+    panel, last = sheet.panel(title, "training step", y, log), results["runs"][0]["steps"][-1]
+    panel.ax.set_xscale("symlog", linthresh=1, linscale=0.5)
+    panel.ticks([0, *(10**power for power in range(len(str(last))))])
+    panel.ax.set_xlim(-0.3, 1.4 * last)
+    return panel
+
+
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(6)
+    sheet.layout(2, widths=(2, 3))
     runs, steps = results["runs"], results["runs"][0]["steps"]
-    for kind, title in KINDS.items():
-        panel = sheet.panel(title, y="λⱼ / trace")
-        for index, (step, shade) in enumerate(zip(steps, ramp(len(steps)), strict=True)):
-            label, shown = fits.label(f"{kind} step {step}", f"step {step}"), index in (0, *range(len(steps))[-3:])
-            panel.spectrum(label, runs[0][kind][index], shade, over="trace", legend=shown)
-        panel.window(fits.window(f"{kind} step 0"))
-    loss = sheet.panel("Held-out loss", "step", "nats per token", log="")
-    loss.draws("transformer", steps, [run["held_out_losses"] for run in runs], GREEN, "o-")
-    loss.level("unigram model", runs[0]["unigram_loss"])
-    alphas, breaks = sheet.panel("Exponents", "step", "α", log=""), sheet.panel("Crossovers", "step", "rank", log="y")
-    for (kind, title), shade in zip(KINDS.items(), (SKY, PURPLE, GREEN), strict=True):
-        values = [fits.estimate(f"{kind} step {step}") for step in steps]
-        estimates(alphas, f"{title.lower()}, {fits.ranks(f'{kind} step 0')}", steps, values, shade)
+    loss = _against_steps(sheet, results, "Loss on held-out text", "nats per token")
+    loss.draws("small transformer", steps, [run["held_out_losses"] for run in runs], INK, "o-")
+    loss.level("unigram model", runs[0]["unigram_loss"], GREY)
+    loss.legend(corner="lower left")
+    panel = _against_steps(sheet, results, "Exponent of the spectrum", r"$\alpha$")
+    for kind in sorted(KINDS, key=lambda kind: _alphas(results, fits, kind)[-1], reverse=True):
+        (words, shade), ranks = KINDS[kind], fits.ranks(f"{kind} step 0")
+        estimates(panel, f"{words},\n{ranks}", steps, _alphas(results, fits, kind), shade)
+        broken = [step for step in steps if break_inside(fits, f"{kind} step {step}")]
+        alphas = [fits.estimate(f"{kind} step {step}").value for step in broken]
+        rings(panel, f"{words}, crossovers", broken, alphas, shade, legend=False)
+    if any(break_inside(fits, f"{kind} step {step}") for kind in KINDS for step in steps):
+        rings(panel, "a crossover lies\nin the fitted ranks", [], [], INK)
+    panel.ax.set_ylim(bottom=0)
+    panel.legend("band: 95% interval" if len(runs) == 1 else f"bands: range of {len(runs)} seeds", "outside")
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(4, columns=2)
+    run, steps = results["runs"][0], results["runs"][0]["steps"]
+    shown = sorted({0, *range(len(steps))[-4:]})
+    for kind, (words, _) in KINDS.items():
+        panel = sheet.panel(words.capitalize(), y=OVER_TRACE)
+        for index, shade in zip(shown, ramp(len(shown)), strict=True):
+            label = f"step {steps[index]}: {law(fits.estimate(f'{kind} step {steps[index]}').value)}"
+            panel.spectrum(label, run[kind][index], shade, over="trace")
+        panel.window(fits.window(f"{kind} step 0"), "window")
+    panel = _against_steps(sheet, results, "Crossovers, where the test finds one", "rank", "y")
+    for kind, (words, shade) in KINDS.items():
         found = {step: rank for step in steps if (rank := fits.crossover_rank(f"{kind} step {step}"))}
         middle, low, high = np.reshape(list(found.values()), (-1, 3)).T
-        breaks.points(
-            f"{title.lower()}: at {len(found)} of {len(steps)} steps", list(found), middle, shade, band=(low, high)
-        )
-    breaks.ax.set_ylim(1, runs[0]["context"][0].rank)
-    for panel in (loss, alphas, breaks):
-        panel.ax.set_xscale("symlog", linthresh=1, linscale=0.4)
-        panel.ax.set_xlim(-0.4, 1.5 * steps[-1])
+        panel.points(f"{words}: at {len(found)} of {len(steps)} steps", list(found), middle, shade, band=(low, high))
+    panel.ax.set_ylim(1, run["context"][0].rank)
 
 
 def _change(results: Results, fits: FitTable, kind: str) -> Estimate:
@@ -152,23 +181,23 @@ def _gain(results: Results) -> Estimate:
 def claims(results: Results, fits: FitTable, *, loss_margin: Positive, change: Positive) -> Iterator[Claim]:
     statement = "The model learns from context (nats by which its held-out loss ends below the unigram model's)."
     yield at_least("learns", statement, _gain(results), loss_margin)
-    for kind, title in KINDS.items():
-        statement = (
-            f"Training changes the {title.lower()}'s exponent (size of the change, {fits.ranks(f'{kind} step 0')})."
-        )
+    for kind, (words, _) in KINDS.items():
+        statement = f"Training changes the {words}'s exponent (size of the change, {fits.ranks(f'{kind} step 0')})."
         yield at_least(f"changes.{kind}", statement, abs(_change(results, fits, kind)), change)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
-    run = results["runs"][0]
-    steps = run["steps"]
-    alphas = [fits.estimate(f"final step {step}").value for step in steps]
-    jump = int(np.abs(np.diff(alphas)).argmax())
-    moves = "; ".join(f"{title.lower()}: α {changes(_change(results, fits, kind))}" for kind, title in KINDS.items())
+    steps, gain = results["runs"][0]["steps"], _gain(results)
+    paths = {words: [each.value for each in _alphas(results, fits, kind)] for kind, (words, _) in KINDS.items()}
+    most = max(paths, key=lambda words: abs(paths[words][-1] - paths[words][0]))
+    path, jump = paths[most], int(np.abs(np.diff(paths[most])).argmax())
+    moves = "; ".join(
+        f"for the {words} it {changes(_change(results, fits, kind))}" for kind, (words, _) in KINDS.items()
+    )
     return Answer(
-        f"the final state's α goes from {alphas[0]:.2f} to {alphas[-1]:.2f}",
-        f"After {steps[-1]:,} steps the unigram model's loss is {run['unigram_loss']:.2f}, and the transformer gains "
-        f"{_gain(results)} nats on it. From step 0 to the end, {moves}. The final state moves most between steps "
-        f"{steps[jump]} and {steps[jump + 1]}, from {alphas[jump]:.2f} to {alphas[jump + 1]:.2f}. "
-        f"{spread(len(results['runs']))}",
+        f"In {steps[-1]:,} steps a small transformer's loss ends {abs(gain.value):.2f} nats "
+        f"{'below' if gain.value > 0 else 'above'} the unigram model's, and the {most}'s exponent moves most, from "
+        f"{path[0]:.2f} to {path[-1]:.2f}.",
+        rf"Compare $\alpha$ at the end with step 0: {moves}. The {most}'s largest jump is between steps {steps[jump]} and "
+        f"{steps[jump + 1]}, from {path[jump]:.2f} to {path[jump + 1]:.2f}. {spread(len(results['runs']))}",
     )

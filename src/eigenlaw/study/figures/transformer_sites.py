@@ -1,87 +1,172 @@
-"""Spectra at four sites of a transformer, and the exponent at every layer."""
+"""Spectra at the sites of a transformer, and the exponent at every layer."""
 
 from collections.abc import Iterator
+from typing import TypedDict
 
-from eigenlaw.plots.style import GREY, colour, ramp
+import numpy as np
+
+from eigenlaw.plots.labels import pretty
+from eigenlaw.plots.panel import OVER_TRACE
+from eigenlaw.plots.style import INK, colour
 from eigenlaw.study.jobs.texts import subjects
-from eigenlaw.study.jobs.transformers import SiteSpectra, require_site_window, site_spectra, site_window
+from eigenlaw.study.jobs.transformers import (
+    SiteSpectra,
+    pretrained_names,
+    require_site_window,
+    site_spectra,
+    site_window,
+)
 from eigenlaw.study.kit import (
     About,
+    Answer,
     Claim,
     Count,
+    Estimate,
     FitTable,
     Fraction,
     Positive,
     Sheet,
-    Spectrum,
     Study,
+    at_most,
+    within,
 )
-from eigenlaw.study.shared_claims import lecture_exponent
-from eigenlaw.study.shared_panels import estimates
+from eigenlaw.study.model_panels import before_cutoff, featured, fitted_points
+from eigenlaw.study.shared_panels import estimates, fit_line
+from eigenlaw.study.wording import span
 
 ABOUT = About(
     title="Spectra inside a transformer",
     slides=("The final representation remains strongly anisotropic",),
-    shows="Covariances pooled over positions: of the token embedding, inside the first and a middle MLP after the "
-    "activation, and after the final norm. The lower row follows the residual stream from the first block's input "
-    "(0), beside the same architecture untrained; the diamond is the state after the final norm. By default the first "
-    "position of each sequence is left out, because in GPT-2 it carries one direction that dwarfs all others.",
+    formula=r"$\Sigma = \mathrm{Cov}(h), \qquad \lambda_j(\Sigma) \propto j^{-\alpha}$ for the state $h$ at each site",
+    shows="A transformer reads text, and each token leaves a vector $h$ at each site inside it. The sites here are the "
+    "token's embedding, and the hidden units of the first and of a middle MLP, after their activation. As in the "
+    "lecture, the fit stops at a small share of the site's width. The first position of each sequence is left out by "
+    "default, because in GPT-2 it carries one direction that dwarfs all others. The details compare all models, and "
+    "follow the state that passes from block to block. Their control is the same architecture untrained; if it has a "
+    r"table of positions, that puts a step into its spectrum, and its $\alpha$ is only a summary.",
 )
-LECTURE_ALPHAS = {"token embedding": 0.62, "first MLP": 0.75, "middle MLP": 0.68, "final": 0.68}
+LECTURE_ALPHAS = {"token embedding": 0.62, "first MLP": 0.75, "middle MLP": 0.68, "final state": 0.68}
+INNER = list(LECTURE_ALPHAS)[:3]  # the final state has a figure of its own
 
 
-Results = dict[str, dict[str, SiteSpectra]]  # by subject, then "trained" or "untrained"
+class Results(TypedDict):
+    models: dict[str, dict[str, SiteSpectra]]  # by subject, then "trained" or "untrained"
+    pretrained: list[str]
 
 
-def needs(study: Study, *, first: Count, least_last: Count) -> Results:
+def needs(study: Study, *, untrained: bool, first: Count, least_last: Count) -> Results:
     require_site_window(study, first, least_last)
-    return {
-        subject.name: {
-            "trained": site_spectra(study, subject),
-            "untrained": site_spectra(study, subject, trained=False),
-        }
+    states = ["trained", "untrained"] if untrained else ["trained"]
+    models = {
+        subject.name: {state: site_spectra(study, subject, trained=state == "trained") for state in states}
         for subject in subjects(study)
     }
-
-
-def _named_sites(sites: dict[str, Spectrum]) -> dict[str, str]:
-    mlps = [site for site in sites if site.startswith("mlp_")]
-    return dict(zip(LECTURE_ALPHAS, ["token_embedding", mlps[0], mlps[-1], "final"], strict=True))
+    return {"models": models, "pretrained": pretrained_names(study)}
 
 
 def fit(fits: FitTable, results: Results, *, first: Count, fraction: Fraction, least_last: Count) -> None:
-    for name, twins in results.items():
+    for name, twins in results["models"].items():
         for state, result in twins.items():
             for site, spectrum in result["sites"].items():
                 window = site_window(spectrum, first, fraction, least_last)
                 fits.add_exponent(f"{name} {state} {site}", spectrum, window)
 
 
+def _site(results: Results, name: str, words: str) -> str:
+    mlps = [site for site in results["models"][name]["trained"]["sites"] if site.startswith("mlp_")]
+    return dict(zip(LECTURE_ALPHAS, ["token_embedding", mlps[0], mlps[-1], "final"], strict=True))[words]
+
+
+def _key(results: Results, name: str, words: str) -> str:
+    return f"{name} trained {_site(results, name, words)}"
+
+
+def _heading(words: str) -> str:
+    return words[0].upper() + words[1:]
+
+
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(2 * len(results), columns=max(2, len(results)))
-    for name, twins in results.items():
-        sites = twins["trained"]["sites"]
-        panel = sheet.panel(f"{name}, n = {sites['final'].n_samples:,}", y="λⱼ / trace")
-        for (words, site), shade in zip(_named_sites(sites).items(), ramp(4), strict=True):
-            key = f"{name} trained {site}"
-            panel.spectrum(f"{fits.label(key, words)}, {fits.ranks(key)}", sites[site], shade, over="trace")
-        panel.window(fits.window(f"{name} trained final"), "narrowest window")
-    for name, twins in results.items():
-        stream = ["embedding", *(site for site in twins["trained"]["sites"] if site.startswith("layer_"))]
-        panel = sheet.panel(f"{name}, by layer", "layer", f"α, {fits.ranks(f'{name} trained final')}", log="")
-        for state, shade in (("trained", colour(name)), ("untrained", GREY)):
+    """One model, since the spectra of several lie on top of each other."""
+    sheet.layout(len(INNER))
+    name = featured(results["models"], results["pretrained"])[0]
+    for words in INNER:
+        spectrum = results["models"][name]["trained"]["sites"][_site(results, name, words)]
+        key, lecture = _key(results, name, words), LECTURE_ALPHAS[words] if results["pretrained"] else None
+        panel = sheet.panel(f"{_heading(words)}\n{pretty(name)}, width {spectrum.dim}", y=OVER_TRACE)
+        fitted_points(panel, "fitted ranks", spectrum, fits.window(key), colour(name))
+        fit_line(panel, fits, key, spectrum, lecture=lecture, over="trace", lift=1.7)
+        panel.legend(corner="lower left")
+    limits = [limit for panel in sheet.panels for limit in panel.ax.get_ylim()]
+    for index, panel in enumerate(sheet.panels):
+        panel.ax.set_ylim(min(limits) / 4, max(limits))
+        if index and sheet.size == "slide":
+            panel.ax.set_ylabel("")
+            panel.ax.tick_params(labelleft=False)
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    states = list(next(iter(results["models"].values())))
+    sheet.layout(len(INNER) + 1 + len(states))
+    for words in INNER:
+        panel = sheet.panel(_heading(words), y=OVER_TRACE)
+        for name, twins in results["models"].items():
+            key, spectrum = _key(results, name, words), twins["trained"]["sites"][_site(results, name, words)]
+            label = f"{fits.label(key, pretty(name))}, {fits.ranks(key)}"
+            panel.spectrum(label, spectrum, colour(name), over="trace", last=before_cutoff(spectrum))
+    panel, places = sheet.panel("Exponent at each site", "", r"$\alpha$", log=""), range(len(LECTURE_ALPHAS))
+    for name in results["models"]:
+        alphas = [fits.estimate(_key(results, name, words)) for words in LECTURE_ALPHAS]
+        estimates(panel, pretty(name), places, alphas, colour(name))
+    lecture = list(LECTURE_ALPHAS.values())
+    panel.points("the lecture's model", places, lecture, INK, band=(lecture, lecture), marker="D")
+    panel.ticks(places, [words.replace(" ", "\n") for words in LECTURE_ALPHAS])
+    panel.legend("bands: 95% intervals")
+    for state in states:
+        panel = sheet.panel(f"Between the blocks, {state}", "share of the blocks passed", r"$\alpha$", log="")
+        for name, twins in results["models"].items():
+            stream = ["embedding", *(site for site in twins[state]["sites"] if site.startswith("layer_"))]
             alphas = [fits.estimate(f"{name} {state} {site}") for site in stream]
-            estimates(panel, state, range(len(stream)), alphas, shade)
-            final = fits.estimate(f"{name} {state} final")
-            band = ([final.low], [final.high])
-            panel.points(
-                f"{state}, after the final norm", [len(stream) - 0.6], [final.value], shade, band=band, marker="D"
-            )
-        panel.whole_ticks()
+            label = f"{pretty(name)}, {fits.ranks(f'{name} {state} embedding')}"
+            estimates(panel, label, np.linspace(0, 1, len(stream)), alphas, colour(name), weight=0.8)
+        panel.legend("bands: 95% intervals")
+    if len(states) > 1:
+        panel.ax.sharey(sheet.panels[-2].ax)
+        panel.ax.autoscale(axis="y")
 
 
-def claims(results: Results, fits: FitTable, *, lecture: Positive) -> Iterator[Claim]:
-    for name, twins in results.items():
-        for words, site in _named_sites(twins["trained"]["sites"]).items():
-            id, what = f"lecture.{name}.{words.lower().replace(' ', '_')}", f"In {name}, the {words} site"
-            yield lecture_exponent(id, what, fits, f"{name} trained {site}", LECTURE_ALPHAS[words], lecture)
+def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Positive) -> Iterator[Claim]:
+    for words in INNER if results["pretrained"] else ():
+        alphas = [fits.estimate(_key(results, name, words)) for name in results["pretrained"]]
+        middles, lows, highs = zip(*alphas, strict=True)
+        models = ", ".join(map(pretty, results["pretrained"]))
+        statement = f"The {words} has the lecture's exponent (the median over {models}, and their intervals)."
+        measured = Estimate(float(np.median(middles)), min(lows), max(highs))
+        id = f"lecture.{words.lower().replace(' ', '_')}"
+        yield within(id, statement, measured, LECTURE_ALPHAS[words], lecture, "number")
+    for name in featured(results["models"], results["pretrained"]):
+        keys = sorted((_key(results, name, words) for words in INNER), key=fits.estimate)
+        statement = f"In {pretty(name)} one exponent serves the embedding and both MLPs (largest minus smallest)."
+        yield at_most(f"preserved.{name}", statement, fits.difference(keys[-1], keys[0]), exponent)
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    main, *others = names = featured(results["models"], results["pretrained"])
+    alphas = {name: [fits.estimate(_key(results, name, words)).value for words in INNER] for name in names}
+    lecture = [LECTURE_ALPHAS[words] for words in INNER]
+    headline = (
+        rf"In {pretty(main)}, $\alpha$ is {_three(alphas[main])} at the embedding, the first MLP and a middle MLP"
+    )
+    if not results["pretrained"]:
+        return Answer(f"{headline}.", "A model this small, trained so briefly, is no match for the lecture's.")
+    gaps = np.subtract(list(alphas.values()), lecture)
+    rest = "; ".join(f"{pretty(name)} has {_three(alphas[name])}" for name in others)
+    return Answer(
+        f"{headline}; the lecture's model has {_three(lecture)}.",
+        f"{rest}. " * bool(others) + f"Ours minus the lecture's is {span(gaps[:, 0], '+.2f')} at the embedding and "
+        f"{span(gaps[:, 1:].ravel(), '+.2f')} in the MLPs. The lecture's model is unreleased and read other text, so "
+        "we cannot tell whether the model or the text accounts for a gap.",
+    )
+
+
+def _three(alphas: list[float]) -> str:
+    return "{:.2f}, {:.2f} and {:.2f}".format(*alphas)
