@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from eigenlaw.base.arrays import log_spaced
+from eigenlaw.plots.labels import pretty
 from eigenlaw.plots.panel import Panel
 from eigenlaw.plots.style import GREY
 from eigenlaw.spectra.spectrum import Spectrum
@@ -15,6 +16,11 @@ from eigenlaw.study.fit_table import FitTable
 def featured(models: Iterable[str], pretrained: Sequence[str]) -> list[str]:
     """The models of a main figure. The small transformer stands in only where there is no other."""
     return list(pretrained or models)
+
+
+def in_prose(name: str) -> str:
+    """A model's name inside a sentence."""
+    return "the " * (name == "small") + pretty(name)
 
 
 def before_cutoff(spectrum: Spectrum) -> int:

@@ -32,7 +32,7 @@ from eigenlaw.study.kit import (
     at_least,
     at_most,
 )
-from eigenlaw.study.model_panels import before_cutoff, break_inside, featured, fitted_points, name_rows
+from eigenlaw.study.model_panels import before_cutoff, break_inside, featured, fitted_points, in_prose, name_rows
 from eigenlaw.study.shared_claims import lecture_exponent
 from eigenlaw.study.shared_panels import estimates
 from eigenlaw.study.wording import span
@@ -170,7 +170,7 @@ def claims(
     statement = "Every final state is strongly anisotropic (the least ratio of the largest eigenvalue to the mean one)."
     yield at_least("anisotropic", statement, min(_anisotropy(results, name) for name in names), anisotropy, "statement")
     for name in results["pretrained"]:
-        what = f"The final state of {pretty(name)}"
+        what = f"The final state of {in_prose(name)}"
         whole, late = (
             lecture_exponent(f"lecture.{name}", what, fits, key, LECTURE_ALPHA, lecture)
             for key in (name, f"{name} late")
@@ -180,7 +180,7 @@ def claims(
     for name in names:
         early, late = f"{name} early", f"{name} late"
         statement = (
-            f"The exponent of {pretty(name)} does not depend on the window ({fits.ranks(early)} against "
+            f"The exponent of {in_prose(name)} does not depend on the window ({fits.ranks(early)} against "
             f"{fits.ranks(late)}; size of the difference)."
         )
         yield at_most(f"window.{name}", statement, abs(fits.difference(early, late)), exponent)
@@ -189,7 +189,7 @@ def claims(
 def answer(results: Results, fits: FitTable) -> Answer:
     names = _by_alpha(results, fits)
     steepest, ends = names[-1], dict.fromkeys([names[0], names[-1]])
-    found = [f"{fits.estimate(name).value:.2f} in {pretty(name)}" for name in ends]
+    found = [f"{fits.estimate(name).value:.2f} in {in_prose(name)}" for name in ends]
     verb = f"runs from {' to '.join(found)}" if len(names) > 2 else f"is {' and '.join(found)}"
     shared = f" ({fits.ranks(steepest)})" * (len({fits.window(name) for name in ends}) == 1)
     lecture = f"; the lecture's model has {LECTURE_ALPHA}" * bool(results["pretrained"])
@@ -198,7 +198,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
     return Answer(
         rf"The final state's $\alpha$ {verb}{shared}{lecture}.",
         f"The largest eigenvalue is {span((_anisotropy(results, name) for name in names), '.0f')} times the mean one. "
-        f"The spectrum of {pretty(steepest)} {f'has a crossover at rank {rank}, and ' * bool(rank)}gives "
+        f"The spectrum of {in_prose(steepest)} {f'has a crossover at rank {rank}, and ' * bool(rank)}gives "
         f"{fits.estimate(early).value:.2f} on {fits.ranks(early)} and {fits.estimate(late).value:.2f} on "
         rf"{fits.ranks(late)}. With every channel scaled to variance 1, its $\alpha$ is {standardised[-1]:.2f}"
         + f", and the models span {span(standardised)}" * (len(names) > 1)

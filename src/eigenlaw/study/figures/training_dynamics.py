@@ -198,6 +198,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
         f"In {steps[-1]:,} steps a small transformer's loss ends {abs(gain.value):.2f} nats "
         f"{'below' if gain.value > 0 else 'above'} the unigram model's, and the {most}'s exponent moves most, from "
         f"{path[0]:.2f} to {path[-1]:.2f}.",
-        rf"Compare $\alpha$ at the end with step 0: {moves}. The {most}'s largest jump is between steps {steps[jump]} and "
-        f"{steps[jump + 1]}, from {path[jump]:.2f} to {path[jump + 1]:.2f}. {spread(len(results['runs']))}",
+        rf"Compare $\alpha$ at the end with step 0: {moves}. The {most}'s largest jump is between steps "
+        f"{steps[jump]} and {steps[jump + 1]}, from {path[jump]:.2f} to {path[jump + 1]:.2f}. "
+        f"{spread(len(results['runs']))}",
     )

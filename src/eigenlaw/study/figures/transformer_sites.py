@@ -30,7 +30,7 @@ from eigenlaw.study.kit import (
     at_most,
     within,
 )
-from eigenlaw.study.model_panels import before_cutoff, featured, fitted_points
+from eigenlaw.study.model_panels import before_cutoff, featured, fitted_points, in_prose
 from eigenlaw.study.shared_panels import estimates, fit_line
 from eigenlaw.study.wording import span
 
@@ -138,14 +138,14 @@ def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Pos
     for words in INNER if results["pretrained"] else ():
         alphas = [fits.estimate(_key(results, name, words)) for name in results["pretrained"]]
         middles, lows, highs = zip(*alphas, strict=True)
-        models = ", ".join(map(pretty, results["pretrained"]))
+        models = ", ".join(map(in_prose, results["pretrained"]))
         statement = f"The {words} has the lecture's exponent (the median over {models}, and their intervals)."
         measured = Estimate(float(np.median(middles)), min(lows), max(highs))
         id = f"lecture.{words.lower().replace(' ', '_')}"
         yield within(id, statement, measured, LECTURE_ALPHAS[words], lecture, "number")
     for name in featured(results["models"], results["pretrained"]):
         keys = sorted((_key(results, name, words) for words in INNER), key=fits.estimate)
-        statement = f"In {pretty(name)} one exponent serves the embedding and both MLPs (largest minus smallest)."
+        statement = f"In {in_prose(name)} one exponent serves the embedding and both MLPs (largest minus smallest)."
         yield at_most(f"preserved.{name}", statement, fits.difference(keys[-1], keys[0]), exponent)
 
 
@@ -154,12 +154,12 @@ def answer(results: Results, fits: FitTable) -> Answer:
     alphas = {name: [fits.estimate(_key(results, name, words)).value for words in INNER] for name in names}
     lecture = [LECTURE_ALPHAS[words] for words in INNER]
     headline = (
-        rf"In {pretty(main)}, $\alpha$ is {_three(alphas[main])} at the embedding, the first MLP and a middle MLP"
+        rf"In {in_prose(main)}, $\alpha$ is {_three(alphas[main])} at the embedding, the first MLP and a middle MLP"
     )
     if not results["pretrained"]:
-        return Answer(f"{headline}.", "A model this small, trained so briefly, is no match for the lecture's.")
+        return Answer(f"{headline}.", "A model this small, trained so briefly, is not compared with the lecture's.")
     gaps = np.subtract(list(alphas.values()), lecture)
-    rest = "; ".join(f"{pretty(name)} has {_three(alphas[name])}" for name in others)
+    rest = "; ".join(f"{in_prose(name)} has {_three(alphas[name])}" for name in others)
     return Answer(
         f"{headline}; the lecture's model has {_three(lecture)}.",
         f"{rest}. " * bool(others) + f"Ours minus the lecture's is {span(gaps[:, 0], '+.2f')} at the embedding and "
