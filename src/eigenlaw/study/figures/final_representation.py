@@ -104,8 +104,9 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     if results["pretrained"]:
         flattest, label = results["models"][names[0]]["sites"]["final"], f"lecture: {law(LECTURE_ALPHA)}"
         panel.law(label, flattest, fits.window(names[0]), LECTURE_ALPHA, over="trace", lift=2.5, legend=False)
-        panel.ax.lines[-1].set_linestyle(":")
-        panel.text(label, *np.sqrt(np.prod(panel.ax.lines[-1].get_xydata(), axis=0)) * (1, 1.2), va="bottom")
+        line = panel.ax.lines[-1]
+        line.set_linestyle(":")
+        panel.text(label, *np.sqrt(np.array(line.get_xydata()).prod(axis=0)) * (1, 1.2), va="bottom")
     panel.ax.set_ylim(bottom=panel.ax.get_ylim()[0] / 8)
     panel.legend(corner="lower left")
     _draw_exponents(sheet.panel("Exponent of each model", r"$\alpha$", "", log=""), results, fits)
@@ -171,11 +172,11 @@ def claims(
     yield at_least("anisotropic", statement, min(_anisotropy(results, name) for name in names), anisotropy, "statement")
     for name in results["pretrained"]:
         what = f"The final state of {in_prose(name)}"
-        whole, late = (
+        whole, tail = (
             lecture_exponent(f"lecture.{name}", what, fits, key, LECTURE_ALPHA, lecture)
             for key in (name, f"{name} late")
         )
-        doubtful = whole.verdict == "differs" and late.verdict != "differs"
+        doubtful = whole.verdict == "differs" and tail.verdict != "differs"
         yield whole.unless(doubtful, f"but it is not ruled out on {fits.ranks(f'{name} late')}")
     for name in names:
         early, late = f"{name} early", f"{name} late"

@@ -198,7 +198,7 @@ def _shares(curves: dict[str, Curve], fits: FitTable) -> dict[str, float]:
 def claims(results: Results, fits: FitTable, *, share: Fraction) -> Iterator[Claim]:
     curves = _curves(results)
     found = np.mean([fits.values(name, "crossover_found")[0] for name in curves])
-    alarms = np.mean(fits.values("control", "crossover_found"))
+    alarms = float(np.mean(fits.values("control", "crossover_found")))
     statement = f"Real spectra cross over between regimes, and not rarely (the share of these {len(curves)} that do)."
     claim = at_least("cross_over", statement, found, 1 / 3, "statement")
     yield claim.unless(alarms >= 1 / 2, "but the test also finds crossovers in the control")
