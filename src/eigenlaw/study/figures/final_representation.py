@@ -95,7 +95,9 @@ def _by_alpha(results: Results, fits: FitTable) -> list[str]:
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2, widths=(6, 5))
     names = _by_alpha(results, fits)
-    panel = sheet.panel("Spectrum of the final state", y=OVER_TRACE)
+    panel = sheet.panel(
+        "Flattest and steepest spectrum" if len(names) > 2 else "Spectrum of the final state", y=OVER_TRACE
+    )
     for name in dict.fromkeys([names[0], names[-1]]):
         final, window, alpha = results["models"][name]["sites"]["final"], fits.window(name), fits.estimate(name).value
         label = f"{pretty(name)}: {law(alpha)} on {window[0]}–{window[1]}"
@@ -129,7 +131,7 @@ def _draw_exponents(panel: Panel, results: Results, fits: FitTable) -> None:
                 panel.line(words, [], [], INK, style, weight=weight)
         backing = {"facecolor": "white", "linewidth": 0, "pad": 0}
         panel.text(
-            f"{alphas[0]:.2f}", alphas[0], row - 0.8 * drop, colour(name), ha="center", size="small", bbox=backing
+            f"{alphas[0]:.2f}", alphas[0], row - 1.05 * drop, colour(name), ha="center", size="small", bbox=backing
         )
     name_rows(panel, [pretty(name) for name in names], [colour(name) for name in names], 0.3)
     if results["pretrained"]:
