@@ -3,7 +3,7 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -66,6 +66,11 @@ def site_spectra(study: Study, subject: Subject, *, trained: bool = True) -> Sit
     return study.job("spectra", name, diagonalise, cost)([path_of(shard) for shard in shards])
 
 
+def pretrained_names(study: Study) -> list[str]:
+    """The subjects that can be compared with the lecture's model: all but the small transformer."""
+    return [subject.name for subject in subjects(study) if not subject.trained_here]
+
+
 def site_window(spectrum: Spectrum, first: int, fraction: float, least_last: int) -> tuple[int, int]:
     """It ends at `fraction` of the site's width, or at `least_last` if that is later."""
     last = max(least_last, int(fraction * (spectrum.dim or 0)))
@@ -88,10 +93,10 @@ def extract(
 ) -> Shard:
     from eigenlaw.representations.sites import layers_with_mlp, transformer_blocks, transformer_sites
     from eigenlaw.representations.tokenizing import load_tokenizer, special_frame
-    from eigenlaw.representations.transformer import load_model, position_limit, stream_activations, untrained_twin
+    from eigenlaw.representations.transformer import load_model, position_limit, stream_activations
 
     folder = folder_of(model)
-    network = load_model(folder) if twin is None else untrained_twin(folder, int(twin.integers(2**63)))
+    network = load_model(folder) if twin is None else _untrained(folder, twin)
     frame = special_frame(load_tokenizer(folder))
     length = min(settings["length"], position_limit(network) or settings["length"])
     if length < settings["length"] or len(text.tokens) < settings["tokens"]:
@@ -105,7 +110,7 @@ def extract(
         print(f"blocks {sorted(absent)} have no single MLP, as in a mixture of experts, so no mlp_K", file=sys.stderr)
     taps = transformer_sites(network, sorted(mlps - absent))
     sites, rows = list(taps), int((sequences[:, settings["skip_positions"] :] != PAD).sum())
-    sizes = [rows >> halvings for halvings in range(6, 0, -1) if rows >> halvings >= 128 and not (twin or shard)]
+    sizes = [rows >> halvings for halvings in range(3, 0, -1) if rows >> halvings >= 128 and not (twin or shard)]
     limits = {f"first_{size}": size for size in sizes}
     taps |= dict.fromkeys(limits, taps["final"])
     label = f"{network.config.model_type}, {'trained' if twin is None else 'untrained'}"
@@ -115,6 +120,14 @@ def extract(
         "sites": {site: covariances.pop(site).parts() for site in sites},
         "fewer_rows": [covariances[name].spectrum() for name in limits],
     }
+
+
+def _untrained(folder: Path, rng: np.random.Generator) -> Any:
+    """The weights that training began with, if the folder keeps them: a config does not say how they were drawn."""
+    from eigenlaw.representations.transformer import load_model, untrained_twin
+
+    start = folder / "checkpoints" / "step_0"
+    return load_model(start) if start.is_dir() else untrained_twin(folder, int(rng.integers(2**63)))
 
 
 def diagonalise(shards: list[Path]) -> SiteSpectra:
