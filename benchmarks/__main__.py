@@ -1,9 +1,9 @@
-"""`python -m benchmarks [PART...]` runs the parts `speed`, `scale` and `estimators`; by default all."""
+"""`python -m benchmarks [PART...]` runs the parts `speed`, `scale`, `estimators` and `training`; by default all."""
 
 import sys
 from importlib import import_module
 
-PARTS = ("speed", "scale", "estimators")
+PARTS = ("speed", "scale", "estimators", "training")
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):

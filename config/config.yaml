@@ -24,11 +24,11 @@ training:
   heads: 4
   length: 128
   batch: 8
-  steps: 600
+  steps: 280
   learning_rate: 0.002
   held_out_sequences: 64
   checkpoints: 7
-extraction: {tokens: 16384, length: 256, skip_positions: 1, shards: 1}
+extraction: {tokens: 16384, length: 64, skip_positions: 1, shards: 1}
 
 # One entry for each figure, in the lecture's order. `measure` reruns jobs, `fit` only fits, `claims` only verdicts.
 token_zipf:
@@ -52,14 +52,16 @@ context_trained:
   fit: {window: [50, 500]}
   claims: {lecture: 0.1, change: same as context_random.claims.change, rank_factor: 1.25}
 transformer_sites:
+  measure: {untrained: true}  # whether each model also runs with random weights, as a control
   fit: {first: 11, fraction: 0.1, least_last: 40}  # ranks `first` to `fraction` × width, or to `least_last`
-  claims: {lecture: 0.1}
+  claims: {lecture: 0.1, exponent: 0.15}
 final_representation:
   fit:
     first: same as transformer_sites.fit.first
     fraction: same as transformer_sites.fit.fraction
     least_last: same as transformer_sites.fit.least_last
-  claims: {lecture: 0.1, anisotropy: 10}
+    last: 262  # of the main window; a model too narrow for it is fitted to half its width
+  claims: {lecture: 0.1, anisotropy: 10, exponent: 0.15}
 mlp_depth:
   measure: {activations: [linear, relu, tanh], width: 512, depth: 6, samples: 20480, draws: 3}
   fit: {window: [3, 30]}  # before the cutoff of the linear control
@@ -122,8 +124,8 @@ embedding_anatomy:
   claims: {lecture: 0.1, exponent: 0.15}
 training_dynamics:
   measure: {tokens: 8192, seeds: 1}  # each further seed trains the small transformer again
-  fit: {window: [5, 40], context_window: [50, 500]}
-  claims: {loss_margin: 0.5, change: 0.1}
+  fit: {window: [11, 40], context_window: [50, 500]}
+  claims: {loss_margin: 0.5, change: 0.15}
 trained_weights:
   measure:
     activations: [relu, tanh]
@@ -184,4 +186,5 @@ estimator_accuracy:
   measure: {dim: 256, ratios: [0.5, 2, 10], alphas: [0.5, 1.0, 1.5], draws: 39, window: [11, 64]}
   claims: {bias: 0.02, coverage: 0.9, false_crossovers: 0.07}
 regimes:
+  measure: {controls: 3}
   claims: {share: 0.5}

@@ -4,7 +4,7 @@ models: [{name: small}]
 zipf: {vocabulary: 4000, documents: 40}
 random_embedding: {width: 256}
 contexts: {draws: 2}
-training: {vocabulary: 2048, width: 96, layers: 2, length: 64, steps: 240, learning_rate: 0.003, checkpoints: 5}
+training: {vocabulary: 2048, width: 96, layers: 2, length: 64, steps: 160, learning_rate: 0.003, checkpoints: 5}
 extraction: {tokens: 8192, length: 64}
 
 token_zipf:

@@ -75,5 +75,7 @@ image_layers:
   fit: {window: [1, 16]}
 eigenvectors:
   measure: {draws: 1, subspace: 4}
+regimes:
+  measure: {controls: 1}
 estimator_accuracy:
   measure: {dim: 64, ratios: [1, 4], draws: 2, window: [4, 16]}

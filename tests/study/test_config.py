@@ -17,7 +17,8 @@ WHOLE_STUDIES = [file for file in sorted((PROJECT / "config").glob("*.yaml")) if
 @pytest.mark.parametrize("file", WHOLE_STUDIES, ids=lambda file: file.name)
 def test_shipped_configs_plan_every_figure(file):
     jobs = plan(configured(file.read_text(encoding="utf-8")))
-    assert {job.name for job in jobs if job.stage == "figures"} == set(figure_ids())
+    expected = {"transformer_sites", "final_representation"} if file.name == "models.yaml" else set(figure_ids())
+    assert {job.name for job in jobs if job.stage == "figures"} == expected
     assert any(job.function.__name__ == "fetch_model" for job in jobs) == (file.name != "quick.yaml")
 
 

@@ -121,6 +121,16 @@ use rule spectrum as array_spectrum with:
         **settings("path", "options"),
 
 
+use rule spectrum as single_regime with:
+    """Gaussian rows with one power law, as many and as wide as a model's final states: a control for crossovers."""
+    input:
+        unpack(reads("model")),
+    output:
+        "{results}/spectra/{name,single_regime}.npz",
+    params:
+        **settings("alpha", "draws"),
+
+
 use rule spectrum as estimator_trials with:
     """Fits rows with a planted exponent many times, to measure each estimator's error."""
     output:
@@ -131,4 +141,4 @@ use rule spectrum as estimator_trials with:
 
 ruleorder: token_spectrum > context_spectrum > attention > transformer_spectra > training_dynamics > spectrum
 ruleorder: random_features > sampled_features > prediction > proof_step > eigenvectors > spectrum
-ruleorder: array_spectrum > estimator_trials > spectrum
+ruleorder: array_spectrum > single_regime > estimator_trials > spectrum
