@@ -71,22 +71,37 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="one file, or several shards of samples")
     _shared(parser, "the spectrum, tables and a figure")
     parser.add_argument("--crossover-ranks", type=_ranks, metavar="A:B", help="the window of the crossover test")
+    _reading(parser)
+
+
+def _reading(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("what the file holds").add_argument
-    add("--kind", choices=("samples", "covariance", "eigenvalues"), help="default: told from the shape")
+    kinds = ("samples", "covariance", "eigenvalues", "singular-values", "standard-deviations")
+    add("--kind", choices=kinds, metavar="KIND", help=f"{', '.join(kinds)} (default: told from the shape)")
     add("--n-samples", type=_count, metavar="N", help="the rows behind a covariance or eigenvalues")
     add("--dim", type=_count, metavar="D", help="the features behind eigenvalues, if not all are listed")
     add("--keep-order", action="store_true", help="do not sort eigenvalues, as for a cross-validated spectrum")
     add("--absolute", action="store_true", help="take the absolute value of negative eigenvalues")
+    add = parser.add_argument_group("features, by name, number from 1, range A:B or pattern; or several").add_argument
+    add("--features", action="append", default=[], metavar="WHICH", help="read only these; 'all' leaves none out")
+    add("--drop", action="append", default=[], metavar="WHICH", help="leave these out; may be repeated")
+    add("--column", metavar="NAME", help="the one column of eigenvalues, or of lists")
+    add("--row", type=_count, metavar="N", help="the one row of eigenvalues, in a stack of spectra")
+    add("--by-position", action="store_true", help="match the columns of shards by position, not by name")
     add = parser.add_argument_group("arrays").add_argument
     add("--key", help="the array inside a container; a pattern such as 'batch_*' pools several")
     add("--mask", metavar="KEY_OR_FILE", help="1 for each row to keep; 'none' ignores a stored attention_mask")
     add("--feature-axis", type=int, metavar="AXIS", help="default: the last, or 1 for (B, C, H, W)")
+    add("--flatten", action="store_true", help="all axes after the first are features, as for images (N, H, W)")
+    add("--dtype", help="of 8-bit floats that NumPy saved as bare bytes, such as float8_e4m3fn")
     add("--no-center", action="store_true", help="do not subtract the mean")
     add("--precision", choices=("auto", "double"), default="auto", help="double never multiplies in float32")
-    add = parser.add_argument_group("tables").add_argument
-    add("--column", metavar="NAME", help="the column of eigenvalues, by name or by number from 1")
-    add("--drop", action="append", default=[], metavar="NAME", help="a column that is no feature; may be repeated")
-    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark, where the table leaves it open")
+    add = parser.add_argument_group("text tables, where the file leaves it open").add_argument
+    add("--delimiter", metavar="MARK", help="comma, semicolon, tab, bar or space")
+    add("--decimal", choices=(".", ","), metavar="MARK", help="the decimal mark")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
+    add("--quotes", action=argparse.BooleanOptionalAction, help="whether quote marks enclose cells")
+    add("--skip-rows", type=_whole, default=0, metavar="N", help="lines to pass over at the top")
 
 
 def _model(parser: argparse.ArgumentParser) -> None:
@@ -120,7 +135,7 @@ def _study(parser: argparse.ArgumentParser) -> None:
 def _verify(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Exit code 0: all is as archived. 1: something differs. 2: the archive cannot be read."
     add = parser.add_argument
-    add("archive", type=Path, metavar="ARCHIVE")
+    add("archive", type=Path, metavar="ARCHIVE", help="the .tar.gz, or the folder that it unpacks to")
     add("--rebuild", action="store_true", help="also run the archive's own code in a scratch folder, and compare")
     add("--tolerance", type=float, default=1e-4, help="of --rebuild, relative (default: %(default)s)")
     add("--cores", type=_count, metavar="N", help="for --rebuild (default: all)")

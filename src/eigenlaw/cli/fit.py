@@ -1,24 +1,23 @@
 """`eigenlaw fit`."""
 
 from argparse import Namespace
-from dataclasses import fields
 from pathlib import Path
 
 from eigenlaw.base.arrays import log_spaced
 from eigenlaw.base.device import on_device
 from eigenlaw.base.errors import InputError
 from eigenlaw.cli.outputs import as_json, require_folder, staged, write_tables
-from eigenlaw.cli.summary import Summary
+from eigenlaw.cli.summary import Summary, read_json, read_lines
 from eigenlaw.fits.slopes import local_slopes
 from eigenlaw.plots.labels import literal
 from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.single import draw_fit
 from eigenlaw.plots.style import BLUE, INK, RED, theme
 from eigenlaw.readers.containers import file_format
-from eigenlaw.readers.decoding import blamed_on
+from eigenlaw.readers.opening import blamed_on
 from eigenlaw.readers.reading import Reading
 from eigenlaw.spectra.covariance import Covariance
-from eigenlaw.spectra.files import read_spectrum
+from eigenlaw.spectra.files import read_files
 
 _FIGURES = ("figure.png", "figure.pdf", "figure.csv")
 _SAVED = ("spectrum.npz", "fit.json", "fit.csv", "fit.tex", *_FIGURES)
@@ -32,21 +31,24 @@ def run(options: Namespace) -> None:
             with blamed_on(path):
                 if file_format(path) != "saved":
                     raise InputError("the results would overwrite it; choose another --out")
-    reading = Reading(**{field.name: getattr(options, field.name) for field in fields(Reading)})
+    reading = Reading.of(options)
     with on_device(options.device):
-        spectrum = read_spectrum(paths, reading, Covariance(center=not options.no_center, precision=options.precision))
+        covariance = Covariance(center=not options.no_center, precision=options.precision)
+        spectrum, sources = read_files(paths, reading, covariance)
         with blamed_on(paths[0]):
             summary = Summary.of(spectrum, options.ranks, options.method, options.crossover_ranks)
     name = paths[0].name.encode(errors="replace").decode() + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
+    result = read_json(sources) | summary.as_json()
     if options.out:
         with staged(options.out) as folder:
             spectrum.save(folder / "spectrum.npz")
-            write_tables(folder, {name: summary}, summary.as_json())
+            write_tables(folder, {name: summary}, result)
             _draw(name, summary, [folder / figure for figure in _FIGURES])
     if options.json:
-        print(as_json(summary.as_json()))
+        print(as_json(result))
         return
-    for label, text in [*summary.lines(), *([("saved", f"in {options.out}")] if options.out else [])]:
+    saved = [("saved", f"in {options.out}")] if options.out else []
+    for label, text in [*read_lines(sources), *summary.lines(), *saved]:
         print(f"{label:20} {text}")
 
 

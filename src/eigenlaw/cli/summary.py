@@ -8,11 +8,33 @@ from eigenlaw.base.notes import Note
 from eigenlaw.fits.crossover import LEAST_RANKS, Crossover, crossover
 from eigenlaw.fits.dimensions import Dimensions, effective_dimensions
 from eigenlaw.fits.exponent import Fit, fit
+from eigenlaw.readers.reading import Source, counted
 from eigenlaw.spectra.spectrum import Spectrum
 
 
 def warnings_json(warnings: Sequence[Note]) -> dict[str, list[str]]:
     return {"warnings": list(warnings), "warning_codes": [warning.code for warning in warnings]}
+
+
+def read_json(sources: Sequence[Source]) -> dict[str, Any]:
+    """What was read from each file, with which every result opens."""
+    return {"read": [source.as_json() for source in sources]}
+
+
+def read_lines(sources: Sequence[Source]) -> list[tuple[str, str]]:
+    """The same for print. Of many shards it describes the first few, but it lists what was left out of any."""
+    lines = [("read", str(source)) for source in sources[:4]]
+    if rest := sources[4:]:
+        rows = counted(sum(source.n_samples for source in rest), "sample")
+        lines.append(("read", f"{counted(len(rest), 'more file')}, up to {rest[-1].file}: {rows}"))
+    files: dict[str, list[str]] = {}
+    for source in sources:
+        for text in source.left_out:
+            files.setdefault(text, []).append(source.file)
+    for text, names in files.items():
+        where = f"{names[0]}{f' and {len(names) - 1} more' * (len(names) > 1)}: " * (len(sources) > 1)
+        lines.append(("left out", where + text))
+    return lines + [("left out", "nothing")] * (not files)
 
 
 @dataclass(frozen=True)

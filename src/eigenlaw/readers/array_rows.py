@@ -1,39 +1,74 @@
-"""From the arrays in a container to blocks of rows: choosing the array, its feature axis and its mask."""
+"""From the arrays in a container to blocks of rows: their axes, their mask and their features."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array, as_array, first_non_finite
+from eigenlaw.base.arrays import Array, as_array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.notes import Note
-from eigenlaw.readers.containers import Index, Stored, damage_named, file_format, stored_arrays
-from eigenlaw.readers.decoding import blamed_on
-from eigenlaw.readers.reading import BLOCK_ENTRIES, Blocks, Reading
+from eigenlaw.readers.columns import choose_features
+from eigenlaw.readers.containers import stored_arrays
+from eigenlaw.readers.keys import choose_arrays, choose_mask
+from eigenlaw.readers.limits import TOO_LARGE, first_unusable, require_features, require_shape
+from eigenlaw.readers.names import spans
+from eigenlaw.readers.numbers import IMAGINARY
+from eigenlaw.readers.opening import damage_named
+from eigenlaw.readers.reading import BLOCK_ENTRIES, Blocks, Reading, Source, counted, listing
+from eigenlaw.readers.stored import Index, Stored
+from eigenlaw.readers.tables import Batch, Table, table_blocks
 
-_MASKS = ("attention_mask", "mask")
 
-
-def array_blocks(path: Path, format: str, reading: Reading, notices: list[Note]) -> Blocks:
+def array_blocks(path: Path, format: str, reading: Reading, source: Source) -> Blocks:
     with ExitStack() as files:
-        arrays = files.enter_context(stored_arrays(path, format))
-        for name in choose_arrays(arrays, reading, notices):
-            array = arrays[name]
-            if len(array.shape) == 1:
-                yield _checked(_taken(array, (slice(None),))[:, None], [0, 0], 1, None)
-                continue
-            mask = _mask(arrays, name, reading, files, notices)
-            axis = feature_axis(array.shape, reading.feature_axis, mask.shape if mask else None, notices)
-            samples = (*array.shape[:axis], *array.shape[axis + 1 :])
-            if mask and [n for n in mask.shape if n > 1] != [n for n in samples if n > 1]:
-                raise InputError(f"the mask has shape {mask.shape}, but data of shape {array.shape} need {samples}")
-            for index in _slices(array.shape, axis):
-                keep = _keep(mask, samples, (*index[:axis], *index[axis + 1 :])) if mask else None
-                yield _checked(_taken(array, index), [each.start for each in index], axis, keep)
+        arrays = files.enter_context(stored_arrays(path, format, reading.dtype))
+        keys = choose_arrays(arrays, reading, source)
+        source.keys = [key for key in keys if key != path.name]
+        source.part = f"array{'s' * (len(keys) > 1)} {listing(map(repr, source.keys), 3)}" * bool(source.keys)
+        masks = {key: choose_mask(arrays, key, reading, files, source) for key in keys}
+        used = {*keys, *(mask[0] for mask in masks.values() if mask)}
+        others = [f"{key!r} {each.shape}" for key, each in arrays.items() if key not in used and each.role != "inner"]
+        source.left_out += [f"array{'s' * (len(others) > 1)} {listing(others, 20)} (not chosen)"] * bool(others)
+        if any(arrays[key].names for key in keys):
+            if len(keys) > 1:
+                raise InputError(f"--key matches several tables; set it to one of: {listing(keys)}")
+            source.part += ", " * bool(source.part)
+            yield from table_blocks(as_table(arrays[keys[0]]), reading, source)
+            return
+        features: list[int] | None = None
+        width = masked = 0
+        for key in keys:
+            array, mask = arrays[key], masks[key] and masks[key][1]  # type: ignore[index]
+            require_shape(array.shape)
+            axes = _feature_axes(array.shape, reading, mask, len(keys) > 1 or source.pooled, source.notices)
+            source.shape, source.sample_axes = array.shape, tuple(a for a in range(len(array.shape)) if a not in axes)
+            for rows, where in _rows(array, axes, mask if axes else None, source):
+                if not width:
+                    width, features = rows.shape[1], choose_features(rows, reading, source)
+                if rows.shape[1] != width:
+                    raise InputError(f"{key!r} has {rows.shape[1]} features, and {keys[0]!r} has {width}; narrow --key")
+                yield _checked(rows, features, where, f"{key!r}" if len(keys) > 1 else "it")
+            masked += math.prod(array.shape[axis] for axis in source.sample_axes)
+        if masked := masked - source.expected:
+            name = next(mask[0] for mask in masks.values() if mask)
+            source.left_out.append(f"{counted(masked, 'row')} (the mask{f' {name!r}' * bool(name)})")
+
+
+def as_table(array: Stored) -> Table:
+    def batches() -> Iterator[Batch]:
+        for index in _slices(array.shape, (1,)):
+            yield batch(taken(array, index), index[0].start)
+
+    def batch(rows: Array, done: int) -> Batch:
+        return Batch(
+            lambda chosen: rows[:, chosen], rows.T.__getitem__, lambda row: f"row {done + row} (counting from 0)"
+        )
+
+    require_shape(array.shape)
+    return Table(array.names, ["number"] * len(array.names), batches())
 
 
 def feature_axis(shape: Sequence[int], chosen: int | None, mask: Sequence[int] | None, notices: list[Note]) -> int:
@@ -43,104 +78,112 @@ def feature_axis(shape: Sequence[int], chosen: int | None, mask: Sequence[int] |
             raise InputError(f"data of shape {tuple(shape)} have no axis {chosen}; choose 0 to {len(shape) - 1}")
         return chosen % len(shape)
     if len(shape) == 4 and tuple(mask or ()) != tuple(shape[:-1]):
-        notices.append(
-            Note(
-                "feature_axis_guessed",
-                f"the shape {tuple(shape)} was read as (B, C, H, W); set the feature axis if that is wrong",
-            )
-        )
+        text = f"the shape {tuple(shape)} was read as (B, C, H, W); set the feature axis if that is wrong"
+        notices.append(Note("feature_axis_guessed", text))
         return 1
     return len(shape) - 1
 
 
-def choose_arrays(arrays: Mapping[str, Stored], reading: Reading, notices: list[Note]) -> list[str]:
-    usable = {name: array.shape for name, array in arrays.items() if array.shape and math.prod(array.shape) > 1}
-    if not usable:
-        raise InputError("it holds no array of real numbers; save one with at least a few values")
-    listing = ", ".join(f"{name} {shape}" for name, shape in list(usable.items())[:12]) + ", …" * (len(usable) > 12)
-    if reading.key is not None:
-        key = reading.key.lstrip("/")
-        found = [key] if key in usable else [name for name in usable if fnmatchcase(name, key)]
-        if not found:
-            raise InputError(f"it has no array {reading.key!r}; set --key to one of: {listing}")
-        return found
-    if len(usable) == 1:
-        return list(usable)
-    # Labels, ids and masks have one value for each row of the data.
-    for name, shape in usable.items():
-        others = [tuple(n for n in other if n > 1) for key, other in usable.items() if key != name]
-        per_row = all(len(other) < len(shape) and other == shape[: len(other)] for other in others)
-        if per_row and min(shape) > 1 and shape[0] != shape[-1] and reading.kind != "eigenvalues":
-            notices.append(Note("array_chosen", f"the array {name!r} was read; choose another with --key"))
-            return [name]
-    raise InputError(f"it holds several arrays; set --key to one of: {listing}")
+def taken(array: Stored, index: Index) -> Array:
+    with damage_named():
+        values = np.asarray(array.take(index))
+    if values.dtype.kind == "c":
+        if np.abs(values.imag).max() > IMAGINARY * np.abs(values.real).max():
+            raise InputError("it holds complex numbers; save real ones, such as their moduli or their two parts")
+        values = values.real
+    narrow = values.dtype.type.__module__.startswith("ml_dtypes")
+    if values.dtype.kind == "f" or narrow:
+        return values.astype(np.float32 if values.dtype.itemsize <= 4 else np.float64, copy=False)
+    return as_array(values, "the array")
 
 
-def _mask(
-    arrays: Mapping[str, Stored], name: str, reading: Reading, files: ExitStack, notices: list[Note]
-) -> Stored | None:
-    if reading.mask is None:
-        shape = arrays[name].shape
-        for key in _MASKS:
-            if key in arrays and key != name and math.prod(arrays[key].shape) == math.prod(shape[:-1]):
-                notices.append(
-                    Note("mask_chosen", f"the array {key!r} was used as the mask; --mask none keeps every row")
-                )
-                return arrays[key]
-        return None
-    if not isinstance(reading.mask, str):
-        return Stored(reading.mask.shape, reading.mask.__getitem__)
-    if reading.mask in arrays or reading.mask == "none":
-        return arrays.get(reading.mask)
-    file = Path(reading.mask).expanduser()
-    if not file.is_file():
-        raise InputError(f"the mask {reading.mask!r} is neither a file nor one of its arrays: {', '.join(arrays)}")
-    with blamed_on(file):
-        if (format := file_format(file)) in ("table", "parquet", "saved"):
-            raise InputError("a mask must be an array; save it with numpy.save")
-        masks = files.enter_context(stored_arrays(file, format))
-        return masks[next((key for key in _MASKS if key in masks), None) or choose_arrays(masks, Reading(), [])[0]]
+def _feature_axes(
+    shape: tuple[int, ...], reading: Reading, mask: Stored | None, pooled: bool, notices: list[Note]
+) -> tuple[int, ...]:
+    """A vector is a list of values, with no such axis, unless it is one of several: then it is one sample."""
+    if math.prod(shape) == max(shape) and pooled:
+        return tuple(range(len(shape)))
+    if len(shape) == 1:
+        return ()
+    if reading.flatten:
+        first = feature_axis(shape, 1 if reading.feature_axis is None else reading.feature_axis, None, notices)
+        return tuple(range(first, len(shape) - (first == 0)))
+    if len(shape) == 3 and shape[1] == shape[2] > 1 and reading.feature_axis is None and mask is None:
+        text = (
+            f"of the shape {shape}, axes 0 and 1 were read as samples and axis 2 as features; if these are images, "
+            "--flatten makes each one a sample"
+        )
+        notices.append(Note("feature_axis_guessed", text))
+    return (feature_axis(shape, reading.feature_axis, mask and mask.shape, notices),)
+
+
+class _Where:
+    """From a row and feature of a block to its index in the array."""
+
+    def __init__(self, index: Index, axes: tuple[int, ...], keep: Array | None) -> None:
+        self.index, self.axes, self.keep = index, axes, keep
+
+    def __call__(self, row: int, feature: int) -> str:
+        order = [*(axis for axis in range(len(self.index)) if axis not in self.axes), *self.axes]
+        sizes = [self.index[axis].stop - self.index[axis].start for axis in order]
+        row = row if self.keep is None else np.flatnonzero(self.keep)[row]
+        inside = np.unravel_index(row * math.prod(sizes[len(sizes) - len(self.axes) :]) + feature, sizes)
+        at = [int(inside[order.index(axis)]) + each.start for axis, each in enumerate(self.index)]
+        return f"row {at[0]}, column {at[1]}" if len(at) == 2 else f"index {tuple(at) if len(at) > 1 else at[0]}"
+
+
+def _rows(array: Stored, axes: tuple[int, ...], mask: Stored | None, source: Source) -> Iterator[tuple[Array, _Where]]:
+    width = math.prod(array.shape[axis] for axis in axes)
+    require_features(width)
+    samples = tuple(array.shape[axis] for axis in source.sample_axes)
+    if mask and [n for n in mask.shape if n > 1] != [n for n in samples if n > 1]:
+        raise InputError(f"the mask has shape {mask.shape}, but data of shape {array.shape} need {samples}")
+    source.expected += (
+        sum(int(_keep(mask, samples, i).sum()) for i in _slices(samples, ())) if mask else math.prod(samples)
+    )
+    for index in _slices(array.shape, axes):
+        keep = _keep(mask, samples, tuple(index[axis] for axis in source.sample_axes)) if mask else None
+        rows = np.moveaxis(taken(array, index), axes, range(-len(axes), 0)).reshape(-1, width)
+        if keep is None or keep.any():
+            yield np.ascontiguousarray(rows if keep is None else rows[keep]), _Where(index, axes, keep)
 
 
 def _keep(mask: Stored, samples: tuple[int, ...], index: Index) -> Array:
     """The mask may have axes of length 1 that the samples lack, as MATLAB's vectors do."""
     long = iter(each for each, n in zip(index, samples, strict=True) if n > 1)
-    keep = _taken(mask, tuple(next(long) if n > 1 else slice(0, 1) for n in mask.shape)).ravel()
+    keep = taken(mask, tuple(next(long) if n > 1 else slice(0, 1) for n in mask.shape)).ravel()
     if not np.isin(keep, (0, 1)).all():
         raise InputError("the mask must hold only 0 and 1, or booleans; choose another with --mask")
     return keep.astype(bool)
 
 
-def _slices(shape: tuple[int, ...], features: int) -> Iterator[Index]:
+def _slices(shape: tuple[int, ...], features: tuple[int, ...]) -> Iterator[Index]:
     """Blocks that cover the array in the order of its rows."""
-    axes, size = [axis for axis in range(len(shape)) if axis != features], shape[features]
+    axes, size = [axis for axis in range(len(shape)) if axis not in features], math.prod(shape[a] for a in features)
     while len(axes) > 1 and size * shape[axes[-1]] <= BLOCK_ENTRIES:
         size *= shape[axes.pop()]
-    steps = dict.fromkeys(axes, 1) | {axes[-1]: max(1, BLOCK_ENTRIES // size)}
-    for counts in np.ndindex(*(math.ceil(shape[axis] / step) for axis, step in steps.items())):
+    steps = dict.fromkeys(axes, 1) | dict.fromkeys(axes[-1:], max(1, BLOCK_ENTRIES // size))
+    counts = [math.ceil(shape[axis] / step) for axis, step in steps.items()]
+    for block in range(math.prod(counts)):
         index = [slice(0, n) for n in shape]
-        for (axis, step), count in zip(steps.items(), counts, strict=True):
+        for (axis, step), count in zip(steps.items(), map(int, np.unravel_index(block, counts)), strict=True):
             index[axis] = slice(count * step, min((count + 1) * step, shape[axis]))
         yield tuple(index)
 
 
-def _taken(array: Stored, index: Index) -> Array:
-    with damage_named():
-        values = as_array(array.take(index), "the array")
-    return (
-        values.astype(np.float32 if values.dtype.itemsize <= 4 else np.float64, copy=False)
-        if values.dtype.kind == "f"
-        else values
-    )
-
-
-def _checked(block: Array, corner: list[int], axis: int, keep: Array | None) -> Array:
-    moved = np.moveaxis(block, axis, -1)
-    rows = np.ascontiguousarray(moved.reshape(-1, moved.shape[-1]))
-    kept = rows if keep is None else rows[keep]
-    if (bad := first_non_finite(kept)) is not None:
-        position = [*np.unravel_index(bad[0] if keep is None else np.flatnonzero(keep)[bad[0]], moved.shape[:-1])]
-        index = np.add(corner, np.insert(position, axis, bad[1])).tolist()
-        where = f"row {index[0]}, column {index[1]}" if len(index) == 2 else f"index {tuple(index)}"
-        raise InputError(f"it holds {kept[bad]} at {where} (counting from 0); remove or mask that sample")
-    return kept
+def _checked(rows: Array, features: list[int] | None, where: _Where, name: str) -> Array:
+    rows = rows if features is None else rows[:, features]
+    if (bad := first_unusable(rows)) is None:
+        return rows
+    numbers, lost = np.array(features or range(rows.shape[1])), ~np.isfinite(rows)
+    found = f"{name} holds {rows[bad]} at {where(bad[0], numbers[bad[1]])} (counting from 0)"
+    if np.isfinite(rows[bad]):
+        raise InputError(f"{found}, {TOO_LARGE}")
+    if lost[bad[0]].all():
+        raise InputError(f"{found}; " + ("remove or mask that sample" if len(numbers) > 1 else "repair or remove it"))
+    if len(rows) > 1 and lost[:, bad[1]].all():
+        raise InputError(
+            f"{found}, and feature {numbers[bad[1]]} has no finite value; leave it out with --drop "
+            f"{spans(numbers[lost.all(axis=0)].tolist())}, which counts from 1"
+        )
+    raise InputError(f"{found}; remove or mask that sample, or leave the feature out with --drop {numbers[bad[1]] + 1}")

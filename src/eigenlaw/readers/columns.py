@@ -1,17 +1,16 @@
-"""Which columns of a table are the data."""
+"""Which columns of a table, or features of an array, are the data."""
 
 import re
-from collections.abc import Sequence
-
-import numpy as np
+from collections.abc import Mapping, Sequence
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.notes import Note
-from eigenlaw.readers.reading import Reading
+from eigenlaw.readers.clocks import counts_rows, find_clocks, is_sorted, is_whole
+from eigenlaw.readers.names import described, find, flag_for, is_index
+from eigenlaw.readers.reading import LISTS, Reading, Source, listing
 
-_INDEX = re.compile(r"unnamed: \d+|__index_level_\d+__")
-_LABEL = re.compile(
+LABEL = re.compile(
     r"(.*[ _.])?(id|idx|index|label|labels|class|target)"
     r"|#|no\.?|rank|row|component|pc|mode|sample|token|position|y|split|fold"
 )
@@ -19,76 +18,129 @@ _EIGENVALUES = re.compile(r"eig(en)?[ _]?val(ue)?s?|eigs?|lambda|λ")
 
 
 def choose_columns(
-    names: Sequence[str], heads: Sequence[Array | None], reading: Reading, notices: list[Note]
+    names: Sequence[str], kinds: Sequence[str], heads: Mapping[int, Array], reading: Reading, source: Source
 ) -> list[int]:
-    """`names` are empty where there is no header. `heads` hold each column's first values, or None for text."""
-    numeric = {index: head for index, head in enumerate(heads) if head is not None}
-    if not numeric:
-        raise InputError("it has no column of numbers; give a table or an array (docs/inputs.md)")
+    """`names` are empty where there is no header, and `kinds` are those of `cell_kind`. `heads` hold the first values
+    of each column of numbers, (n,), or of lists, (n, D). A column of lists is chosen alone."""
+    reasons = {c: "text" if kinds[c] == "text" else "not plain numbers" for c in range(len(names)) if c not in heads}
+    reasons |= {c: "empty" for c in reasons if kinds[c] == "missing"}
     if reading.column is not None:
-        if (index := _find(reading.column, names)) not in numeric:
-            raise InputError(f"the column {reading.column!r} does not hold numbers; choose another")
-        return _with_caution([index], names, notices)
-    dropped = {_find(name, names) for name in reading.drop}
-    kept = [index for index in numeric if index not in dropped]
-    if reading.kind in (None, "eigenvalues"):
-        named = [index for index in kept if _EIGENVALUES.fullmatch(names[index].lower())]
+        chosen = find([reading.column], names)
+        if len(chosen) > 1 or chosen[0] not in heads:
+            raise InputError(f"--column {reading.column} is not one column of numbers; choose another")
+    else:
+        reasons |= dict.fromkeys(_dropped(names, reading, source), "--drop")
+        chosen = _unnamed_choice(names, kinds, heads, reasons, reading, source)
+    for reason, columns in _by_reason(names, chosen, reasons).items():
+        source.left_out.append(f"{described(columns, names, most=len(names))} ({reason})")
+    return chosen
+
+
+def choose_features(head: Array, reading: Reading, source: Source) -> list[int] | None:
+    """The same for rows whose features have no names; None for all of them."""
+    names, reasons = [""] * head.shape[1], dict[int, str]()
+    if reading.column is not None or reading.features:
+        chosen = find(reading.features or [str(reading.column)], names)
+    else:
+        chosen = list(range(len(names)))
+    reasons |= dict.fromkeys(_dropped(names, reading, source), "--drop")
+    chosen = [c for c in chosen if c not in reasons]
+    if not chosen:
+        raise InputError("no feature is left; check --drop and --features")
+    if not reading.features and reading.kind in (None, "samples"):
+        reasons |= dict.fromkeys(clocks := find_clocks(chosen, names, head.T, source), "a clock or counter")
+        chosen = _without(chosen, clocks, names, source)
+    for reason, columns in _by_reason(names, chosen, reasons).items():
+        source.left_out.append(f"{described(columns, names, 'feature', len(names))} ({reason})")
+    return chosen if chosen != list(range(len(names))) else None
+
+
+def _dropped(names: Sequence[str], reading: Reading, source: Source) -> list[int]:
+    """One shard of several may lack a column that is dropped."""
+    dropped = []
+    for entry in reading.drop:
+        try:
+            dropped += find([entry], names)
+            source.dropped.add(entry)
+        except InputError:
+            if not source.pooled:
+                raise
+    return dropped
+
+
+def _unnamed_choice(
+    names: Sequence[str],
+    kinds: Sequence[str],
+    heads: Mapping[int, Array],
+    reasons: dict[int, str],
+    reading: Reading,
+    source: Source,
+) -> list[int]:
+    numbers = [c for c in heads if c not in reasons and kinds[c] == "number"]
+    lists = [c for c in heads if c not in reasons and kinds[c] == "list"]
+    if reading.kind in (None, "eigenvalues") and not reading.features:
+        named = [c for c in numbers if _EIGENVALUES.fullmatch(names[c].lower())]
         if len(named) == 1:
             return named
-    labels = [index for index in kept if _is_label(index, names, numeric[index], index == kept[0])]
-    bare = not any(names) and len(numeric) == len(names)  # such as the eigenvalues 5, 4, 3
-    kept = [index for index in kept if index not in labels] or (kept[-1:] if bare else [])
-    if not kept:
-        raise InputError("its only numbers are ranks, labels or dropped columns; name the data with --column")
-    if left := [
-        index for index in range(len(names)) if index not in {*kept, *dropped} and (names[index] or index in numeric)
-    ]:
-        listing = ", ".join(repr(names[index]) if names[index] else f"number {index + 1}" for index in left[:8])
-        if len(kept) > 1:
-            notices.append(
-                Note(
-                    "columns_left_out",
-                    f"these columns are an index or labels, not features: {listing}{', …' * (len(left) > 8)}",
-                )
+    labels = [c for c in numbers if _is_label(c, names, heads[c][:200], c == numbers[0])]
+    kept = [c for c in numbers if c not in labels]
+    if lists and len(kept) <= 2 * sum(widths := [heads[c].shape[1] for c in lists]):
+        if len(lists) > 1 or widths[0] <= 2 * len(kept):
+            raise InputError(
+                f"lists may be the data; set --column to one of: {listing(flag_for(c, names) for c in lists)}"
+                + ", or --drop them to read the other columns" * bool(kept)
             )
-    if reading.kind is None and 1 < len(kept) <= 8 and any(_is_sorted(numeric[index]) for index in kept[1:]):
-        raise InputError("its columns are sorted, as eigenvalues are; choose one with --column, or give --kind samples")
-    return _with_caution(kept, names, notices)
-
-
-def _find(wanted: str, names: Sequence[str]) -> int:
-    for same in (str, str.casefold):
-        found = [index for index, name in enumerate(names) if same(name) == same(wanted.strip())]
-        if len(found) > 1:
-            raise InputError(f"several columns are named {wanted!r}; give the column's number, counting from 1")
-        if found:
-            return found[0]
-    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
-        return int(wanted) - 1
-    known = ", ".join(map(repr, names[:12])) if any(names) else f"the numbers 1 to {len(names)}"
-    raise InputError(f"it has no column {wanted!r}; choose from {known}")
-
-
-def counts_rows(values: Array) -> bool:
-    return len(values) > 2 and values[0] % 1 == 0 and set(np.diff(values)) in ({1}, {-1})
-
-
-def _is_label(index: int, names: Sequence[str], head: Array, first: bool) -> bool:
-    name = names[index].lower()
-    if _INDEX.fullmatch(name) or (index == 0 and not name and len(names) > 1 and names[1]):
-        return True
-    whole = np.isfinite(head).all() and not (head % 1).any()
-    return bool(whole and (_LABEL.fullmatch(name) or (first and counts_rows(head))))
-
-
-def _is_sorted(head: Array) -> bool:
-    steps = np.diff(head)
-    return len(head) >= 10 and bool(steps.any() and ((steps <= 0).all() or (steps >= 0).all()))
-
-
-def _with_caution(chosen: list[int], names: Sequence[str], notices: list[Note]) -> list[int]:
-    if len(chosen) == 1 and "singular" in names[chosen[0]].lower():
-        notices.append(
-            Note("singular_values", f"{names[chosen[0]]!r} was read as eigenvalues; for singular values, double α")
+        if numbers:
+            name = flag_for(lists[0], names)
+            source.notices.append(Note("column_chosen", f"the column {name} was read; choose another with --column"))
+        return lists
+    if reading.features and reading.feature_axis not in (0, -2):
+        if not (chosen := [c for c in find(reading.features, names) if c in numbers and not is_index(c, names)]):
+            raise InputError("--features names no column of numbers; choose others")
+        return chosen
+    opaque = [c for c, kind in enumerate(kinds) if kind == "opaque" and reasons[c] != "--drop"]
+    if opaque and len(kept) <= len(opaque):
+        raise InputError(
+            f"{described(opaque, names)} may be the data, but cannot be read as numbers; save plain numbers or check "
+            f"--delimiter and --decimal, or else give --drop {','.join(flag_for(c, names) for c in opaque[:8])}"
         )
-    return chosen
+    if not kept and not any(names) and len(numbers) == len(names):  # such as the eigenvalues 5, 4, 3
+        return numbers[-1:]
+    if not kept:
+        found = "its only numbers are ranks, labels or dropped columns; name the data with --column"
+        raise InputError(found if heads else "it has no column of numbers; give a table or an array (docs/inputs.md)")
+    clocks = find_clocks(kept, names, heads, source) if reading.kind not in (*LISTS, "covariance") else []
+    reasons |= dict.fromkeys(labels, "an index or labels") | dict.fromkeys(clocks, "a clock or counter")
+    others = [c for c in range(len(names)) if reasons.get(c, "--drop") != "--drop" and (names[c] or c in heads)]
+    kept = _without([*kept, *(c for c in others if c not in clocks)], others, names, source, quiet=len(kept) == 1)
+    if (
+        reading.kind is None
+        and not reading.row
+        and 1 < len(kept) <= 8
+        and any(is_sorted(heads[c][:200]) for c in kept[1:])
+    ):
+        raise InputError("its columns are sorted, as eigenvalues are; choose one with --column, or give --kind samples")
+    return kept
+
+
+def _without(
+    columns: list[int], others: list[int], names: Sequence[str], source: Source, quiet: bool = False
+) -> list[int]:
+    if others and not quiet:
+        what = described(others, names, "column" if any(names) else "feature")
+        text = f"left out as an index, labels or a clock: {what}; --features chooses the features instead"
+        source.notices.append(Note("columns_left_out", text))
+    return sorted(set(columns) - set(others))
+
+
+def _is_label(column: int, names: Sequence[str], head: Array, first: bool) -> bool:
+    named = LABEL.fullmatch(names[column].lower())
+    return is_index(column, names) or bool((named and is_whole(head)) or (first and counts_rows(head)))
+
+
+def _by_reason(names: Sequence[str], chosen: list[int], reasons: Mapping[int, str]) -> dict[str, list[int]]:
+    groups: dict[str, list[int]] = {}
+    for c in sorted(set(range(len(names))) - set(chosen)):
+        if names[c] or reasons.get(c) != "empty":
+            groups.setdefault(reasons.get(c, "not chosen"), []).append(c)
+    return groups

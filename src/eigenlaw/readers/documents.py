@@ -1,5 +1,6 @@
 """A user's corpus: text or token ids, in a file or a folder."""
 
+import itertools
 import json
 import os
 import re
@@ -12,8 +13,11 @@ import numpy as np
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.folders import visible_files
+from eigenlaw.base.memory import require_memory
 from eigenlaw.base.notes import Note
-from eigenlaw.readers.decoding import blamed_on, open_bytes, open_text
+from eigenlaw.readers.containers import stored_arrays
+from eigenlaw.readers.limits import CORPUS_LINE
+from eigenlaw.readers.opening import blamed_on, damage_named, open_bytes, open_text
 
 Documents = list[str] | list[Array]
 
@@ -38,14 +42,20 @@ def read_documents(
                 )
             )
     documents: list[Any] = []
+    held = 0
     for file in files:
         with blamed_on(file):
+            size = _size(file, held)
+            held += size
             if _suffix(file) in (".npy", ".bin"):
                 documents += _token_ids(file, dtype)
             else:
-                with open_text(file, encoding, notices) as text:
-                    is_records = _suffix(file) in _RECORDS or (field and file == path)
-                    documents += _records(text.read(), field or "text") if is_records else [text.read()]
+                with open_text(file, encoding, notices, sample=size + 1) as text:
+                    content = text.read()
+                if content.count("\0") > len(content) / 1000:
+                    raise InputError("it holds NUL bytes, so it is no text; name token ids .bin or .npy")
+                is_records = _suffix(file) in _RECORDS or (field and file == path)
+                documents += _records(content, field or "text") if is_records else [content]
     documents = [each for each in documents if len(each.strip() if isinstance(each, str) else each)]
     if not documents:
         raise InputError(f"{path}: it holds no text; give a text file, a .jsonl file, token ids, or a folder of them")
@@ -58,6 +68,18 @@ def _suffix(file: Path) -> str:
     return Path(file.name.lower().removesuffix(".gz")).suffix
 
 
+def _size(file: Path, held: int) -> int:
+    """The unpacked bytes, counted without holding them. `held` are those of earlier files."""
+    size, line, text = 0, 0, _suffix(file) not in (".npy", ".bin")
+    with open_bytes(file) as stream:
+        while chunk := stream.read(2**20):
+            size, line = size + len(chunk), 0 if b"\n" in chunk or b"\r" in chunk else line + len(chunk)
+            if text and line > CORPUS_LINE:
+                raise InputError(f"a line is past the limit of {CORPUS_LINE:,} bytes; split it into documents")
+            require_memory(5 * (held + size), "holding the corpus, of which there may be more,", "give a part of it")
+    return size
+
+
 def _records(text: str, field: str) -> Iterator[str | Array]:
     for number, record in enumerate(_json_values(text), 1):
         if isinstance(record, dict) and field not in record:
@@ -66,7 +88,11 @@ def _records(text: str, field: str) -> Iterator[str | Array]:
         if isinstance(value, str):  # half of a surrogate pair is valid JSON, but not valid text
             yield re.sub("[\ud800-\udfff]", "\ufffd", re.sub("\r\n?", "\n", value))
         elif isinstance(value, list) and all(type(token) is int for token in value):
-            yield _checked_ids(np.array(value or np.zeros(0, int)))
+            mask = record.get("attention_mask") if isinstance(record, dict) else None
+            if mask is not None and not (isinstance(mask, list) and len(mask) == len(value)):
+                raise InputError(f"in record {number}, attention_mask is not as long as {field!r}; repair or remove it")
+            kept = value if mask is None else list(itertools.compress(value, mask))
+            yield _checked_ids(np.array(kept or np.zeros(0, int)))
         elif value is not None:
             raise InputError(f"in record {number}, {field!r} is neither text nor token ids; choose another field")
 
@@ -79,22 +105,27 @@ def _json_values(text: str) -> Iterator[Any]:
             value, position = decoder.raw_decode(text, position)
         except json.JSONDecodeError as error:
             raise InputError(f"line {error.lineno} is not JSON ({error.msg}); repair or remove it") from error
+        except (ValueError, RecursionError) as error:
+            raise InputError("a record is nested too deeply, or holds an endless number; remove it") from error
         yield from value if isinstance(value, list) and value and not isinstance(value[0], int) else [value]
 
 
 def _token_ids(file: Path, dtype: str | None) -> list[Array]:
     if _suffix(file) == ".bin" and not dtype:
         raise InputError("raw token ids do not say their width; give the dtype, such as uint16 or uint32")
-    with open_bytes(file) as stream:
-        try:
-            ids = (
-                np.load(stream, allow_pickle=False) if _suffix(file) == ".npy" else np.frombuffer(stream.read(), dtype)
-            )
-        except (ValueError, TypeError) as error:
-            raise InputError(
-                f"it is not a plain array of {dtype or 'integers'}; check the file and the dtype"
-            ) from error
-    if getattr(ids, "ndim", 0) not in (1, 2):
+    if _suffix(file) == ".npy":
+        with stored_arrays(file, "npy") as arrays, damage_named():
+            array = next(iter(arrays.values()))
+            if array.problem:
+                raise InputError(f"it {array.problem}")
+            ids = array.whole() if array.size and array.shape else np.zeros(array.shape, int)
+    else:
+        with open_bytes(file) as stream:
+            try:
+                ids = np.frombuffer(stream.read(), dtype)
+            except (ValueError, TypeError, SyntaxError) as error:
+                raise InputError(f"it is not a plain array of {dtype}; check the file and the dtype") from error
+    if ids.ndim not in (1, 2):
         raise InputError("token ids must be one sequence, or one document in each row")
     return [_checked_ids(row) for row in ([ids.ravel()] if 1 in ids.shape or ids.ndim == 1 else ids)]
 

@@ -1,46 +1,86 @@
 """Slices of a `.npy` array, read without mapping the file, so that memory does not grow with it."""
 
+import io
 import itertools
 import math
 import shutil
 import tempfile
 from contextlib import ExitStack
-from io import BufferedReader
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
+from eigenlaw.readers.stored import Entries, Index, Stored, typed, unreadable
 
 
-class Npy:
-    def __init__(self, file: Any, files: ExitStack) -> None:
-        """`files` closes the unpacked copy that a compressed file needs if it cannot be read front to back."""
-        old = np.lib.format.read_magic(file) == (1, 0)
-        header = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
-        self.shape, self._fortran, self.dtype = header(file)
-        self._file, self._start, self._files = file, file.tell(), files
+@dataclass
+class Raw:
+    """Values that lie one after another from `start`. `files` closes the unpacked copy that a compressed file needs if
+    it cannot be read front to back."""
 
-    def __getitem__(self, index: tuple[slice, ...]) -> Array:
-        order = -1 if self._fortran else 1
+    file: Any
+    files: ExitStack
+    start: int
+    shape: tuple[int, ...]
+    dtype: Any
+    fortran: bool = False
+
+    def __getitem__(self, index: Index) -> Array:
+        order = -1 if self.fortran else 1
         shape = self.shape[::order]
         ranges = [range(*each.indices(size)) for each, size in zip(index[::order], shape, strict=True)]
         cut = max((axis for axis in range(len(shape)) if len(ranges[axis]) < shape[axis]), default=0)
         values = np.empty([len(each) for each in ranges], self.dtype)
         runs = values.reshape(math.prod(values.shape[:cut]), -1).view(np.uint8)
-        if len(runs) > 1 and not isinstance(self._file, BufferedReader):
+        if len(runs) > 1 and not isinstance(self.file, io.BufferedReader):
             self._unpack()
         for run, outer in zip(runs, itertools.product(*ranges[:cut]), strict=True):
             first = np.ravel_multi_index([*outer, *(each.start for each in ranges[cut:])], shape)
-            self._file.seek(self._start + int(first) * self.dtype.itemsize)
-            if self._file.readinto(run.data) < len(run):
-                raise InputError(f"it ends before its {self.shape} values do; copy or save it again")
-        return values.T if self._fortran else values
+            self.file.seek(self.start + int(first) * self.dtype.itemsize)
+            if self.file.readinto(run.data) < len(run):
+                raise _cut_short(self.shape)
+        return values.T if self.fortran else values
 
     def _unpack(self) -> None:
-        copy: Any = self._files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        self._file.seek(0)
-        shutil.copyfileobj(self._file, copy)
+        copy: Any = self.files.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        self.file.seek(0)
+        shutil.copyfileobj(self.file, copy)
         copy.flush()
-        self._file = BufferedReader(copy.raw)
+        self.file = io.BufferedReader(copy.raw)
+
+
+def npy_entries(name: str, file: Any, size: float, files: ExitStack, narrow: str | None = None) -> Entries:
+    """`size` is the file's bytes, at most. `narrow` names the type of floats that NumPy saves as bare bytes."""
+    start = file.read(2**14)
+    if b"'descr': '<f1'" in start[:32]:  # NumPy writes this for float8_e5m2, and cannot read it
+        start, narrow = start.replace(b"'<f1'", b"'<V1'", 1), "float8_e5m2"
+    header = io.BytesIO(start)
+    old = np.lib.format.read_magic(header) == (1, 0)
+    shape, fortran, dtype = (np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0)(
+        header
+    )
+    if not dtype.hasobject and header.tell() + math.prod(shape) * dtype.itemsize > size:
+        raise _cut_short(shape)
+    raw = Raw(file, files, header.tell(), shape, dtype, fortran)
+    if dtype.kind != "V" or dtype.names or dtype.itemsize > 2:
+        yield from typed(name, shape, dtype, raw.__getitem__)
+    elif dtype.itemsize == 1 and not narrow:
+        yield name, unreadable("holds 8-bit floats of no stated type; give it, as in --dtype float8_e4m3fn", shape)
+    else:
+        raw.dtype = narrow_float("bfloat16" if dtype.itemsize == 2 else str(narrow), dtype.itemsize)
+        yield name, Stored(shape, raw.__getitem__)
+
+
+def narrow_float(name: str, width: int) -> Any:
+    import ml_dtypes
+
+    if not name.startswith(("float", "bfloat")) or not hasattr(ml_dtypes, name):
+        raise InputError(f"{name!r} is no {8 * width}-bit float; try --dtype float8_e4m3fn or float8_e5m2")
+    return np.dtype(getattr(ml_dtypes, name))
+
+
+def _cut_short(shape: tuple[int, ...]) -> InputError:
+    return InputError(f"it is cut short or damaged: it ends before its {shape} values do; copy or save it again")

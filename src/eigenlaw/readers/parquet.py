@@ -1,57 +1,115 @@
-"""Blocks of rows from a Parquet table: one column for each feature, or one column of lists."""
+"""A Parquet file as a table. A column may hold numbers, or lists, tensors or structs of them."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array, first_non_finite
+from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
-from eigenlaw.base.notes import Note
-from eigenlaw.readers.columns import choose_columns
-from eigenlaw.readers.containers import damage_named
-from eigenlaw.readers.reading import Blocks, Reading
+from eigenlaw.readers.numbers import cell_kind
+from eigenlaw.readers.opening import damage_named
+from eigenlaw.readers.reading import Reading, Source
+from eigenlaw.readers.tables import Batch, Table, differing_lists, parsed_lists
 
 
-def parquet_blocks(path: Path, reading: Reading, notices: list[Note]) -> Blocks:
+@contextmanager
+def parquet_table(path: Path, reading: Reading, source: Source) -> Iterator[Table]:
     from pyarrow import parquet
 
     with damage_named(), parquet.ParquetFile(path, buffer_size=2**16, pre_buffer=False) as file:
-        done, names = 0, None
-        for batch in file.iter_batches(4096, use_threads=False):
-            names = names or _columns(batch, reading, notices)
-            rows = np.column_stack([_values(batch[name], name) for name in names])
-            if (bad := first_non_finite(rows)) is not None:
-                column = names[bad[1]] if len(names) > 1 else f"{names[0]}[{bad[1]}]"
-                raise InputError(
-                    f"it holds {rows[bad]} or nothing at row {done + bad[0]} (counting from 0), column {column!r}; "
-                    "remove that row"
-                )
-            done += len(rows)
-            yield rows
+        index = [
+            name for name in (file.schema_arrow.pandas_metadata or {}).get("index_columns", []) if type(name) is str
+        ]
+        source.left_out += [f"column {name!r} (pandas' index)" for name in index]
+        source.expected = file.metadata.num_rows
+
+        def columns(size: int) -> Iterator[list[tuple[str, Any]]]:
+            for batch in file.iter_batches(size, use_threads=False):
+                named = zip(batch.schema.names, batch.columns, strict=True)
+                yield [leaf for name, column in named if name not in index for leaf in _leaves(name, column)]
+
+        def batches() -> Iterator[Batch]:
+            done = 0
+            for each in columns(4096):
+                yield _batch([column for _, column in each], done, reading)
+                done += len(each[0][1])
+
+        head = next(columns(64), [])
+        yield Table([name for name, _ in head], [_kind(column) for _, column in head], batches() if head else iter(()))
 
 
-def _columns(batch: Any, reading: Reading, notices: list[Note]) -> list[str]:
+def _leaves(name: str, column: Any) -> Iterator[tuple[str, Any]]:
+    """A struct's numbers stay together, as one list. Its other fields become columns named STRUCT.FIELD."""
+    import pyarrow as pa
+
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
+    if not pa.types.is_struct(column.type):
+        yield name, getattr(column, "storage", column)
+        return
+    fields = dict(zip((field.name for field in column.type), column.flatten(), strict=True))
+    numbers = {key: values for key, values in fields.items() if _is_real(values.type)}
+    if len(numbers) > 1:
+        yield name, pa.StructArray.from_arrays(list(numbers.values()), list(numbers))
+    for key, values in fields.items():
+        if key not in numbers:
+            yield from _leaves(f"{name}.{key}", values)
+        elif len(numbers) == 1:
+            yield f"{name}.{key}", pa.StructArray.from_arrays([values], [key])
+
+
+def _kind(column: Any) -> str:
     from pyarrow import types
 
-    def is_real(kind: Any) -> bool:
-        return bool(types.is_integer(kind) or types.is_floating(kind) or types.is_decimal(kind))
+    kind = column.type
+    while _is_list(kind):
+        kind = kind.value_type
+    if _is_real(kind) or types.is_struct(column.type):
+        return "number" if _is_real(column.type) else "list"
+    if types.is_string(column.type) or types.is_large_string(column.type):
+        found = {cell_kind(cell) for cell in column.drop_null().to_pylist()} - {"missing"}
+        return "list" if found == {"list"} else "opaque" if "opaque" in found or found == {"number"} else "text"
+    return "opaque" if "binary" in str(kind) or types.is_nested(kind) else "text"
 
-    index = (batch.schema.pandas_metadata or {}).get("index_columns", [])
-    fields = [field for field in batch.schema if field.name not in index]
-    lists = [f.name for f in fields if _is_list(f.type) and is_real(f.type.value_type) and f.name not in reading.drop]
-    wanted = reading.column or reading.key
-    if wanted in lists:
-        return [str(wanted)]
-    if lists and wanted is None:
-        if len(lists) > 1:
-            raise InputError(f"several columns hold lists; set --column to one of: {', '.join(lists)}")
-        if len(fields) > 1:
-            notices.append(Note("column_chosen", f"the column {lists[0]!r} was read; choose another with --column"))
-        return lists
-    heads = [_values(batch[f.name][:200], f.name).astype(float) if is_real(f.type) else None for f in fields]
-    choice = Reading(kind=reading.kind, column=wanted, drop=reading.drop)
-    return [fields[c].name for c in choose_columns([field.name for field in fields], heads, choice, notices)]
+
+def _batch(columns: list[Any], done: int, reading: Reading) -> Batch:
+    place = partial(_place, done)
+
+    def numbers(chosen: Sequence[int]) -> Array:
+        if _is_real((column := columns[chosen[0]]).type):
+            return np.column_stack([_values(columns[c]) for c in chosen])
+        if "string" in str(column.type)[:12]:
+            return parsed_lists(column.to_numpy(zero_copy_only=False), place)
+        if not _is_list(column.type):
+            return np.column_stack([_values(field) for field in column.flatten()])
+        rows, nested = len(column), _is_list(column.type.value_type)
+        if nested and not reading.flatten and reading.feature_axis is None:
+            raise InputError(
+                "its cells hold lists of lists; give --flatten if a cell is one sample, or --feature-axis -1 if each "
+                "innermost list is one"
+            )
+        while _is_list(column.type):
+            lengths = column.value_lengths().fill_null(0).to_numpy()
+            if (reading.flatten or not _is_list(column.type.value_type)) and (lengths != lengths[0]).any():
+                raise differing_lists(place(int(np.argmax(lengths != lengths[0])) * rows // len(lengths)))
+            column = column.flatten()
+        return _values(column).reshape(rows if reading.flatten else len(lengths), -1)
+
+    return Batch(numbers, lambda c: columns[c].to_numpy(zero_copy_only=False), place)
+
+
+def _place(done: int, row: int) -> str:
+    return f"row {done + row} (counting from 0)"
+
+
+def _is_real(kind: Any) -> bool:
+    from pyarrow import types
+
+    return bool(types.is_integer(kind) or types.is_floating(kind) or types.is_decimal(kind))
 
 
 def _is_list(kind: Any) -> bool:
@@ -60,11 +118,6 @@ def _is_list(kind: Any) -> bool:
     return bool(types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind))
 
 
-def _values(column: Any, name: str) -> Array:
-    if _is_list(column.type):
-        lengths = column.value_lengths().to_numpy(zero_copy_only=False)
-        if column.null_count or lengths.min() != lengths.max():
-            raise InputError(f"the lists in the column {name!r} differ in length; give each row the same features")
-        return _values(column.flatten(), name).reshape(len(column), -1)
+def _values(column: Any) -> Array:
     values = column.to_numpy(zero_copy_only=False)
     return values.astype(np.float64) if values.dtype.hasobject else values

@@ -1,5 +1,8 @@
 """Spectra from eigenvalues or a covariance matrix that someone else computed."""
 
+import re
+from pathlib import Path
+
 import numpy as np
 
 from eigenlaw.base.arrays import Array
@@ -7,13 +10,41 @@ from eigenlaw.base.device import ascending_eigenvalues
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory
 from eigenlaw.base.notes import Note
-from eigenlaw.readers.reading import Reading
+from eigenlaw.readers.reading import Reading, Source
 from eigenlaw.spectra.spectrum import LARGEST_ROUND_OFF, Spectrum
+
+_ROOTS = {
+    "singular-values": re.compile(r"(.*[ _.])?(singular([ _.-]?val(ue)?s?)?|svals?|svdvals)_?"),
+    "standard-deviations": re.compile(r"(.*[ _.])?(sdev|stdev|std[ _.]?dev|standard[ _.-]?deviations?)"),
+}
+_MAYBE_ROOTS = re.compile(r"s|sv|svs|sigmas?|σ|sd|stds?|.*singular.*")
 
 
 def is_symmetric(matrix: Array) -> bool:
     matrix = matrix.astype(np.float64, copy=False)
     return len(matrix) == matrix.shape[1] and bool(np.abs(matrix - matrix.T).max() <= 1e-3 * np.abs(matrix).max())
+
+
+def squared_if_roots(values: Array, reading: Reading, source: Source, notices: list[Note]) -> Array:
+    """Eigenvalues from singular values, s²/(n − 1), or standard deviations, as the kind or else their name says."""
+    named = source.names[-1:] if reading.row is None else []
+    name = next(filter(None, [*named, *source.keys[:1], Path(source.file).name.split(".")[0]]), "").split("/")[-1]
+    told = next((kind for kind, pattern in _ROOTS.items() if pattern.fullmatch(name.lower())), None)
+    if reading.kind is None and told:
+        source.kind = told
+        text = f"{name!r} was read as {told.replace('-', ' ')}, and squared; --kind eigenvalues takes them as they are"
+        notices.append(Note("singular_values", text))
+    elif source.kind == "eigenvalues" and (told or (reading.kind is None and _MAYBE_ROOTS.fullmatch(name.lower()))):
+        text = f"{name!r} was read as eigenvalues; for singular values α is double, and --kind singular-values gives it"
+        notices.append(Note("singular_values", text))
+    if source.kind == "eigenvalues":
+        return values
+    if values.min() < 0:
+        raise InputError(
+            f"{values.min():.3g} is negative, which {source.kind.replace('-', ' ')} never are; check --kind"
+        )
+    rows = reading.n_samples if source.kind == "singular-values" else None
+    return values.astype(np.float64) ** 2 / max(1, (rows or 0) - 1)
 
 
 def from_eigenvalues(values: Array, reading: Reading, notices: list[Note]) -> Spectrum:

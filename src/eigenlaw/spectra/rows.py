@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array, as_array, first_non_finite
+from eigenlaw.base.arrays import Array, as_array
 from eigenlaw.base.errors import InputError
+from eigenlaw.readers.limits import TOO_LARGE, first_unusable
 
 
 def as_rows(batch: Any, mask: Any = None) -> Array:
@@ -24,10 +25,10 @@ def as_rows(batch: Any, mask: Any = None) -> Array:
 
 
 def require_finite(rows: Array, rows_before: int) -> None:
-    """Names the first NaN or infinity by its row and column."""
-    if (bad := first_non_finite(rows)) is not None:
+    """Names the first NaN, infinity or value too large to square, by its row and column."""
+    if (bad := first_unusable(rows)) is not None:
         row, column = bad
         raise InputError(
-            f"the data hold {rows[row, column]} at row {rows_before + row}, column {column} (counting from 0); "
-            "remove or mask that row"
+            f"the data hold {rows[row, column]} at row {rows_before + row}, column {column} (counting from 0)"
+            + (f", {TOO_LARGE}" if np.isfinite(rows[bad]) else "; remove or mask that row")
         )

@@ -1,5 +1,6 @@
 """A user's arrays."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,9 @@ def own_arrays(study: Study) -> dict[str, Spectrum]:
 
 
 def read_array(path: Path, options: dict[str, Any]) -> Spectrum:
-    from eigenlaw.spectra.files import read_spectrum
+    from eigenlaw.spectra.files import read_files
 
-    return read_spectrum([path], Reading(**{**options, "mask": str(options["mask"]) if "mask" in options else None}))
+    reading = Reading(**{**options, "mask": str(options["mask"]) if "mask" in options else None})
+    spectrum, (source,) = read_files([path], reading)
+    print(f"read {source}; left out: {'; '.join(source.left_out) or 'nothing'}", file=sys.stderr)
+    return spectrum
