@@ -2,6 +2,8 @@ import csv
 import json
 import subprocess
 import sys
+import tarfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -55,7 +57,8 @@ def test_out_saves_everything_and_names_stay_text(rows, capsys, tmp_path):
     np.save("=$x_1^{$ <b>.npy", rows)
     result = printed(capsys, "=$x_1^{$ <b>.npy", "--out", "my out")
     out = tmp_path / "my out"
-    assert json.loads((out / "fit.json").read_text()) == result == printed(capsys, "my out/spectrum.npz")
+    assert json.loads((out / "fit.json").read_text()) == result
+    assert printed(capsys, "my out/spectrum.npz") | {"read": result["read"]} == result
     (row,) = csv.DictReader((out / "fit.csv").read_text(encoding="utf-8").splitlines())
     assert (row["spectrum"], float(row["alpha"])) == ("'=$x_1^{$ <b>.npy", result["alpha"])
     assert (
@@ -106,3 +109,33 @@ def test_a_missing_extra_is_named(monkeypatch, capsys, arguments, extra):
     monkeypatch.setattr("eigenlaw.base.extras.find_spec", lambda name: None)
     assert main(arguments) == 2
     assert f"eigenlaw[{extra}]" in capsys.readouterr().err
+
+
+def test_every_result_opens_with_what_was_read(rows, capsys):
+    np.savez("b.npz", states=rows.reshape(40, 50, 100), mask=np.tile(np.arange(50) < 30, (40, 1)), ids=np.arange(40))
+    result = printed(capsys, "b.npz", "--drop", "1:4,100")
+    assert next(iter(result)) == "read"
+    (read,) = result["read"]
+    assert [read[key] for key in ("file", "keys", "shape")] == ["b.npz", ["states"], [40, 50, 100]]
+    assert [read[key] for key in ("sample_axes", "feature_axes", "n_samples", "dim")] == [[0, 1], [2], 1200, 95]
+    assert main(["fit", "b.npz", "--drop", "1:4,100"]) == 0
+    assert [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()[:4]] == [
+        "read b.npz (npz), array 'states', shape (40, 50, 100): 1,200 samples along axes 0 and 1, 95 features along "
+        "axis 2",
+        "left out array 'ids' (40,) (not chosen)",
+        "left out features 1 to 4, 100 (--drop)",
+        "left out 800 rows (the mask 'mask')",
+    ]
+
+
+def test_verify_checks_an_unpacked_archive(tmp_path, capsys):
+    with tarfile.open(Path(__file__).parents[1] / "release/release_1/archive.tar.gz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    (folder,) = tmp_path.iterdir()
+    (folder / ".snakemake").mkdir()
+    (folder / ".snakemake/log").write_text("a later run")
+    assert main(["verify", str(folder)]) == main(["verify", str(tmp_path)]) == 0
+    (folder / "Snakefile").write_text("edited")
+    assert main(["verify", str(folder)]) == 1
+    assert f"changed: {folder.name}/Snakefile" in capsys.readouterr().out
+    assert main(["verify", str(folder / "src")]) == 2

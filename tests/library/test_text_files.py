@@ -1,5 +1,7 @@
 import gzip
 import json
+import tracemalloc
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,9 +11,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import eigenlaw as el
+from eigenlaw.base.errors import InputError
+from eigenlaw.readers import text_tables
 from eigenlaw.readers.documents import read_documents
-from eigenlaw.readers.files import file_blocks
+from eigenlaw.readers.files import FileRows
 from eigenlaw.readers.reading import Reading
+from eigenlaw.readers.targets import read_targets
 
 ROWS = np.round(np.random.default_rng(1).normal(size=(30, 5)) * 900, 4)
 VALUES = [1250.5, 31.25, 7.0, 0.625, 0.05]
@@ -19,7 +24,7 @@ TEXT = "Café “naïve” – one\nand two\n"
 
 
 def cells(path, **options):
-    return np.concatenate(list(file_blocks(path, Reading(**options), [])))
+    return np.concatenate(list(FileRows([path], Reading(**options))))
 
 
 @given(
@@ -69,6 +74,7 @@ def test_lists_of_eigenvalues(tmp_path, text):
     [
         ("a,b,c\n1.5,2,3\n4,,6\n7,8,9\n", r"line 3, column 2 \('b'\) holds nothing"),
         ("1.5,NA,3\n4,5,6\n7,8,9\n2,2,2\n", "line 1, column 2 holds 'NA'"),
+        ('variance\n3.5\n""\n1.5\n0.5\n', "line 3, column 1 holds nothing"),
         ("1.5,2,3\n4,5,6\n7,8,inf\n", "line 3, column 3"),
         ("1.5,2,3\n4,5,6\n7,8,9\n1,2\n", "line 4 has 2 cells"),
         ("1.5,2\n4,5,6\n7,8,9\n1,2,4\n", "line 1 has 2 cells"),
@@ -124,3 +130,95 @@ def test_token_ids_do_not_wrap(tmp_path):
     assert [each.tolist() for each in read_documents(tmp_path / "a.npy")[0]] == [[5, 70_000], [1, 2]]
     with pytest.raises(ValueError, match="give the dtype"):
         read_documents(tmp_path / "a.bin")
+
+
+def test_a_records_mask_removes_its_padding(tmp_path):
+    (tmp_path / "a.jsonl").write_text(json.dumps({"input_ids": [5, 7, 0, 0], "attention_mask": [1, 1, 0, 0]}))
+    assert read_documents(tmp_path / "a.jsonl", field="input_ids")[0][0].tolist() == [5, 7]
+
+
+def lines_of(rows, delimiter, words=None):
+    return [delimiter.join([(words or {}).get(k, f"w{k}"), *map(str, row)]) for k, row in enumerate(rows.tolist())]
+
+
+@pytest.mark.parametrize("delimiter", " \t")
+@pytest.mark.parametrize(
+    ("top", "words"),
+    [
+        ([], {300: '"Hello', 340: 'there"'}),
+        ([], {3: '"Hello', 9: 'there"'}),
+        ([], {8: '"', 9: "#", 10: ",", 11: "2010", 12: "nan", 13: "[", 50: "]"}),
+        (["400 12"], {}),
+        ([], {0: "sum", 210: "total", 220: "mean", 399: "average"}),
+    ],
+)
+def test_no_word_vector_vanishes(tmp_path, rng, delimiter, top, words):
+    rows = rng.normal(size=(400, 12)).round(5)
+    (tmp_path / "a.vec").write_text("\n".join([*top, *lines_of(rows, delimiter, words)]))
+    assert_allclose(cells(tmp_path / "a.vec"), rows)
+
+
+def test_a_summary_is_told_from_a_word_by_its_arithmetic(tmp_path, rng):
+    rows = rng.normal(size=(60, 12)).round(5)
+    lines = lines_of(rows, ",", {20: "total", 40: "mean"})
+    lines.insert(10, lines_of(rows[:10].sum(axis=0, keepdims=True), ",", {0: "Total"})[0])
+    lines += lines_of(np.array([rows.mean(axis=0), rows.std(axis=0)]), ",", {0: "Mean", 1: "Std"})
+    (tmp_path / "a.csv").write_text("\n".join(lines))
+    blocks = FileRows([tmp_path / "a.csv"], Reading())
+    assert_allclose(np.concatenate(list(blocks)), rows)
+    assert blocks.sources[0].left_out[1:] == [f"line {line} (a summary)" for line in (11, 62, 63)]
+
+
+def test_quotes_that_swallow_rows_are_refused_and_the_remedy_works(tmp_path, rng):
+    rows = rng.normal(size=(400, 12)).round(5)
+    for words in ({300: '"Hello', 340: 'there"'}, {300: '"Hello'}):
+        (tmp_path / "a.csv").write_text("\n".join(lines_of(rows, ",", words)))
+        with pytest.raises(ValueError, match="--no-quotes"):
+            cells(tmp_path / "a.csv")
+        assert_allclose(cells(tmp_path / "a.csv", quotes=False), rows)
+
+
+@pytest.mark.parametrize("delimiter", ", ")
+@pytest.mark.parametrize("at", range(206, 215))
+def test_an_odd_line_is_found_on_either_side_of_a_chunks_end(tmp_path, rng, monkeypatch, delimiter, at):
+    monkeypatch.setattr(text_tables, "CHUNK_CELLS", 35)
+    rows = rng.normal(size=(230, 4)).round(5)
+    lines, path = lines_of(rows, delimiter, {5: '"two\nlines"'}), tmp_path / "a.csv"
+    path.write_text("\n".join([*lines[:at], "", "# a remark, of 1 2 3 4 5 6 7 8 words", *[""] * 20, *lines[at:]]))
+    assert_allclose(cells(path), rows)
+    for odd, message in ((["1.5"] * 7, "has 7 cells"), (["1.5"] * 3, "has 3 cells"), (["oops"], r"\('oops'\)")):
+        path.write_text("\n".join([*lines[:at], delimiter.join(odd), *lines[at:]]))
+        with pytest.raises(ValueError, match=f"line {at + 2} {message}"):
+            cells(path)
+
+
+def test_a_tables_memory_does_not_grow_with_its_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(text_tables, "CHUNK_CELLS", 2**14)
+    peaks, text = [], pd.DataFrame(ROWS).to_csv(index=False, header=False)
+    for copies in (1, 1000, 8000):
+        (tmp_path / "a.csv").write_text(text * copies)
+        tracemalloc.start()
+        assert sum(map(len, FileRows([tmp_path / "a.csv"], Reading()))) == 30 * copies
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < peaks[1] + 1e6, "the file grew by 10 MB"
+
+
+PIECES = [*',;\t| \n\n"#[]()-.e%\r\0é', "1e999", "nan", "Total", "0,5", "7", '""', "\ufeff", "1+2j", "[1,2]"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(8))
+def test_damaged_text_is_read_or_refused_in_one_line(tmp_path, seed):
+    rng, path = np.random.default_rng(seed), tmp_path / "a.csv"
+    for _ in range(50):
+        frame = pd.DataFrame(ROWS[: rng.integers(1, 30), : rng.integers(1, 6)])
+        text = list(frame.to_csv(sep=rng.choice([*",;\t "]), header=rng.random() < 0.5, index=rng.random() < 0.5))
+        for at in rng.integers(len(text), size=rng.choice([1, 3, 40])):
+            text[at : at + rng.integers(2)] = [PIECES[rng.integers(len(PIECES))]]
+        path.write_bytes("".join(text).encode())
+        for reader in (el.spectrum, partial(read_targets, reading=Reading()), partial(read_documents, field="a")):
+            try:
+                reader(path)
+            except InputError as error:
+                assert str(error).startswith(str(path)) and "\n" not in str(error)

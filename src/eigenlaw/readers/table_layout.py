@@ -16,6 +16,9 @@ _NAMED = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", 
 _DATA = ("number", "list")
 _COMMA_NUMBER = re.compile(r"(?<![\d,.])(?:\d+(?:\.\d{3})*,\d+|\d{1,3},\d{3}\.\d+)(?![,.]?\d)")
 _TWO_COLUMNS = re.compile(r'(?m)^(?:"?[^\W\d][\w."]*)?,[\w."]+$|^[01],[\d.]+\n+[12],[\d.]+\n+[23],\d')
+_WORDS = re.compile(  # a list, a date, or a phrase
+    r"\[[^][]*\]|(?<!\d)\d+[-/]\d+[-/]\d+(?:[ T]\d+:[\d:.]+)?|(?<![\d.])[^\W\d]\w*(?:(?:[,;:.]? |\|)[^\W\d]\w*)*"
+)
 
 Row = tuple[int, list[str]]  # the number of its first line, and its cells
 
@@ -31,7 +34,7 @@ def sniffed(lines: Sequence[str], reading: Reading) -> tuple[str, bool]:
     text = "".join(line for line in lines if not line.lstrip().startswith("#"))
     if reading.decimal == "," or not _TWO_COLUMNS.search(text):
         text = _COMMA_NUMBER.sub("1", text)
-    text = re.sub(r"\[[^][]*\]|(?<![\d.])[^\W\d]\w*(?:[,;:.]? [^\W\d]\w*)*", "a", text)
+    text = _WORDS.sub("a", text)
     text = re.sub(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?", "1", text)
     text = re.sub(r'("?1"?[,;\t| ] ?)\1{16,}', r"\1" * 16, re.sub("  +", " ", text.replace("'", "")))
     text = "\n".join(line.strip(" ")[:2000] for line in text.split("\n") if line.strip())
@@ -163,7 +166,8 @@ class Layout:
         above = self.above[self.stated_rows is not None :]
         named = [[c[0].lstrip("# "), *c[1:]] if c[0] != "#" else c[len(c) > self.width :] for _, c in above]
         wide = [(row, names) for row, names in zip(above, named, strict=True) if len(names) == self.width]
-        if not wide and above and len(named[-1]) == self.width - 1 > 1:
-            wide = [(above[-1], ["", *named[-1]])]
+        if not wide and above and len(named[-1]) == self.width - 1 > 1 and not above[-1][1][0].startswith("#"):
+            labelled = self.kinds[0] != "number" or all(cells[0].isdecimal() for _, cells in self.data)
+            wide = [(above[-1], ["", *named[-1]])] * labelled
         wide = [each for each in wide[:: -1 if self.width == 1 else 1] if 2 * sum(map(bool, each[1])) >= self.width]
         return max(wide, key=lambda each: sum(map(bool, each[1])), default=(None, [""] * self.width))

@@ -1,7 +1,7 @@
 """Which of a text table's lines are data. Every other line is recorded, or refused."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from eigenlaw.base.notes import Note
 from eigenlaw.readers.numbers import number
 from eigenlaw.readers.reading import Source, counted
 from eigenlaw.readers.table_layout import Layout, split
+from eigenlaw.readers.table_text import Feed
 
 _SUMMARIES = {
     spelled(grand + word + colon)
@@ -24,15 +25,15 @@ _SUMMARIES = {
 
 @dataclass(frozen=True)
 class Lines:
-    """Parsed rows: the line on which each `starts`, how many it `spans`, its `numbers`, and all `columns`."""
+    """Parsed rows: the line on which each `starts`, how many it `spans`, its `numbers`, and a column's `cells`."""
 
     starts: Array
     spans: Array
     numbers: Array
-    columns: list[Array]
+    cells: Callable[[int], Array]
 
     def __getitem__(self, rows: Array | slice) -> "Lines":
-        return Lines(self.starts[rows], self.spans[rows], self.numbers[rows], [each[rows] for each in self.columns])
+        return Lines(self.starts[rows], self.spans[rows], self.numbers[rows], lambda c: self.cells(c)[rows])
 
 
 class Sieve:
@@ -53,10 +54,10 @@ class Sieve:
         self.last: list[Lines] = []  # summaries, unless data follow
         self.sums = [(0, np.zeros(1))]  # the count and sum of the rows up to each summary, and of all
 
-    def data(self, lines: Lines, text: str) -> Iterator[Lines]:
+    def data(self, lines: Lines, feed: Feed) -> Iterator[Lines]:
         keep, done = np.ones(len(lines.starts), bool), 0
-        odd, empty = self._odd(lines, text)
-        written = text.split("\n") if len(odd) or (len(empty) and self.layout.width == 1) else []
+        odd, empty = self._odd(lines, feed)
+        written = feed.written(lines.starts[0]) if len(odd) or (len(empty) and self.layout.width == 1) else []
         keep[empty] = False
         self.skipped["empty line"] += len(empty)
         if self.layout.width == 1:
@@ -64,7 +65,9 @@ class Sieve:
         for row in odd:
             line, at = lines.starts[row], lines.starts[row] - lines.starts[0]
             found = split(
-                (each + "\n" for each in written[at : at + lines.spans[row]]), self.layout.delimiter, self.layout.quotes
+                (each.decode() + "\n" for each in written[at : at + lines.spans[row]]),
+                self.layout.delimiter,
+                self.layout.quotes,
             )
             cells = found[0][1] if found else []
             verdict = self._verdict(cells, line)
@@ -94,27 +97,27 @@ class Sieve:
             text = f"its first line states {self.layout.stated_rows:,} vectors, and {self.rows:,} follow"
             self.source.notices.append(Note("rows_missing", text))
 
-    def _odd(self, lines: Lines, text: str) -> tuple[Array, Array]:
+    def _odd(self, lines: Lines, feed: Feed) -> tuple[Array, Array]:
         """The rows that need a look, and those that are empty."""
         import pandas as pd
 
-        missing = np.isnan(lines.numbers)
+        layout, missing = self.layout, np.isnan(lines.numbers)
         gaps = missing.sum(axis=1) if missing.any() else np.zeros(len(missing), np.int64)
-        for c in (c for c, kind in enumerate(self.layout.kinds) if kind == "list"):
-            gaps += [not isinstance(cell, str) or cell == self.layout.names[c] for cell in lines.columns[c]]
-        odd = 2 * gaps >= len(self.layout.numeric)
+        for c in (c for c in layout.numeric if layout.kinds[c] == "list"):
+            gaps += [not isinstance(cell, str) or cell == layout.names[c] for cell in lines.cells(c)]
+        odd = 2 * gaps >= len(layout.numeric)
         empty = np.flatnonzero(odd)
-        for column in lines.columns:
-            empty = empty[pd.isna(column[empty])] if len(empty) else empty
-        odd |= ~pd.isna(lines.columns[-1]) | missing[:, -1:].any(axis=1) | (lines.spans > 1)  # too long, or short
-        for column in (column for column in lines.columns[:2] if column.dtype.hasobject):
-            odd |= pd.Series(column, dtype=object).isin(self.summaries).to_numpy()
-        if "#" in text and lines.columns[0].dtype.hasobject:
-            odd |= [str(cell).startswith("#") for cell in lines.columns[0]]
-        if self.layout.numbered and lines.numbers.shape[1] > 2:
-            odd |= lines.numbers[:, -1] == number(
-                self.headers[-1][self.layout.numeric[-1] - self.layout.width], self.layout.decimal
-            )
+        for c in range(layout.width + 1):
+            empty = empty[pd.isna(lines.cells(c)[empty])] if len(empty) else empty
+        odd |= ~pd.isna(lines.cells(layout.width)) | missing[:, -1:].any(axis=1) | (lines.spans > 1)  # long or short
+        for c, cells in enumerate(map(lines.cells, (0, 1))):
+            if cells.dtype.hasobject and not self.summaries.isdisjoint(cells):
+                odd |= [cell in self.summaries for cell in cells]
+            if cells.dtype.hasobject and c == 0 and feed.holds(b"#"):
+                odd |= [str(cell).startswith("#") for cell in cells]
+        if layout.numbered and lines.numbers.shape[1] > 2:
+            names = [number(self.headers[-1][c - layout.width], layout.decimal) for c in layout.numeric[-2:]]
+            odd |= (lines.numbers[:, -2:] == np.array(names, float)).all(axis=1)
         odd[empty] = False
         return np.flatnonzero(odd), empty
 
@@ -139,10 +142,10 @@ class Sieve:
                 raise InputError(f"a quote on line {line} encloses whole rows; close it, or give --no-quotes")
         return "data"
 
-    def _check_gaps(self, lines: Lines, empty: Array, written: list[str]) -> None:
+    def _check_gaps(self, lines: Lines, empty: Array, written: list[bytes]) -> None:
         """In a single column, an empty line may be an empty cell. Quotes show that it is one."""
         for at in lines.starts[empty] - lines.starts[0]:
-            if '"' in written[at]:
+            if b'"' in written[at]:
                 raise InputError(f"line {lines.starts[0] + at}, column 1 holds nothing; repair or remove that row")
         inner = empty[empty < len(lines.starts) - len(empty) + np.arange(len(empty))]
         if 0 < len(inner) < len(lines.starts) / 3:

@@ -19,8 +19,8 @@ from eigenlaw.readers.opening import blamed_on, damage_named
 from eigenlaw.readers.reading import Reading, Source, listing
 from eigenlaw.readers.stored import Stored
 from eigenlaw.readers.table_layout import NoNumbersError, sniffed, split
+from eigenlaw.readers.table_text import all_lines, table_text
 from eigenlaw.readers.tables import Batch, Table
-from eigenlaw.readers.text_tables import all_lines, table_text
 
 
 def read_targets(

@@ -1,5 +1,6 @@
 """The spectrum of a user's files: samples, a covariance matrix, eigenvalues, or a saved spectrum."""
 
+import copy
 import itertools
 import os
 from collections.abc import Iterable, Sequence
@@ -73,6 +74,7 @@ def _sampled(rows: FileRows, head: Array, blocks: Blocks, covariance: Covariance
         square = reading.kind is None and len(rows.paths) == 1 and is_symmetric(head[: head.shape[1], : len(head)])
         if not (square and source.expected in (0, head.shape[1])):
             require_samples(head, reading, source)
+    empty = copy.deepcopy(covariance)
     zeros = _sum(rows, blocks, covariance)
     with blamed_on(rows.paths[0]):
         if square and covariance.n_samples == covariance.dim:
@@ -80,12 +82,10 @@ def _sampled(rows: FileRows, head: Array, blocks: Blocks, covariance: Covariance
         _require_no_conflict(reading, covariance)
         notices += axis_notes(head, covariance.n_samples, reading, source)
         spectrum = covariance.spectrum()
-    if {"rank_deficient", "float32_round_off"} <= {note.code for note in spectrum.notes}:
-        # The spectrum runs into the round-off of float32 products, and a file can be read again.
-        _sum(
-            rows, rows, covariance := Covariance(center=covariance.center, precision="double", groups=covariance.groups)
-        )
-        spectrum = covariance.spectrum()
+    if spectrum.rank < len(spectrum) and any(note.code == "float32_round_off" for note in spectrum.notes):
+        empty.precision = "double"  # round-off has cut the spectrum short, and a file can be read again
+        _sum(rows, rows, empty)
+        spectrum = empty.spectrum()
     if zeros > 1:
         notices.append(Note("zero_rows", f"{zeros:,} rows are all zero; if they are padding, give a mask"))
     return spectrum
