@@ -189,7 +189,7 @@ def test_what_cannot_be_read_is_not_passed_over_for_its_neighbour():
     }.items():
         with pytest.raises(ValueError, match=message):
             el.spectrum(name)
-    assert_allclose(read("float8.npz", dtype="float8_e4m3fn"), X, atol=0.04)
+    assert_allclose(read("float8.npz", dtype="float8_e4m3fn"), X, rtol=1 / 16, atol=2**-9)
     assert_array_equal(read("nested.parquet", flatten=True), X)
     assert_array_equal(read("nested.parquet", feature_axis=-1), X.reshape(-1, 10))
     assert_array_equal(read("broken.h5", key="speed")[:, 0], SPEED)

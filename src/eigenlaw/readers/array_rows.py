@@ -35,6 +35,7 @@ def array_blocks(path: Path, format: str, reading: Reading, source: Source) -> B
         if any(arrays[key].names for key in keys):
             if len(keys) > 1:
                 raise InputError(f"--key matches several tables; set it to one of: {listing(keys)}")
+            source.left_out += [f"column {name!r} (not numbers)" for name in arrays[keys[0]].others]
             source.part += ", " * bool(source.part)
             yield from table_blocks(as_table(arrays[keys[0]]), reading, source)
             return

@@ -110,6 +110,8 @@ def _sparse(group: Any) -> Stored | None:
 
 def _frame(group: Any) -> Stored | None:
     """pandas' own reader would unpickle. Its blocks are put back in the order of the frame's columns."""
+    import h5py
+
     kind, parts, names = _text(group.attrs.get("pandas_type", "")), [], []
     if kind == "series":
         return dict(_node("values", group["values"], set()))["values"]
@@ -118,7 +120,8 @@ def _frame(group: Any) -> Stored | None:
             values = group[f"block{block}_values"]
             if problem := _problem(values):
                 return unreadable(problem)
-            if values.dtype.kind in "iuf" and values.ndim == 2 and "value_type" not in values.attrs:
+            real = values.id.get_type().get_class() in (h5py.h5t.INTEGER, h5py.h5t.FLOAT)  # booleans are bit fields
+            if real and values.ndim == 2 and "value_type" not in values.attrs:
                 parts.append(Stored(values.shape, values.__getitem__))
                 names += _labels(group.get(f"block{block}_items"), values.shape[1])
         order = _labels(group.get("axis0"), 0)
@@ -143,6 +146,7 @@ def _frame(group: Any) -> Stored | None:
         blocks,
         take=lambda index: blocks.take((index[0], slice(None)))[:, columns[index[1]]],
         names=[names[column] for column in columns],
+        others=sorted(set(order) - set(names)),
     )
 
 

@@ -17,7 +17,7 @@ Index = tuple[slice, ...]
 
 @dataclass(frozen=True)
 class Stored:
-    """`problem` says why it cannot be read, and `names` are those of a table's columns.
+    """`problem` says why it cannot be read, `names` are a table's columns of numbers, and `others` its other ones.
 
     The `role` decides what happens without a key. A "minor" array, such as a struct's field, competes only with arrays
     of about its size. An "inner" one is a piece of another or a second name for it, and "text" is never the data.
@@ -28,6 +28,7 @@ class Stored:
     role: Literal["plain", "minor", "inner", "text"] = "plain"
     problem: str = ""
     names: Sequence[str] = ()
+    others: Sequence[str] = ()
 
     @property
     def size(self) -> int:

@@ -90,14 +90,18 @@ class Layout:
         stated = len(first := rows[0][1]) == 2 < self.width and first[0].isdecimal() and first[1] == str(self.width - 1)
         self.stated_rows = int(first[0][:18]) if stated and self.kinds[0] != "number" else None  # as word2vec starts
         self.data = [row for row in rows[self.stated_rows is not None :] if self.is_data(row[1])]
-        if not self.data:
-            raise InputError("it has no column of numbers; give a table or an array (docs/inputs.md)")
+        if not self.data or not self.numeric:
+            raise NoNumbersError("it has no column of numbers; give a table or an array (docs/inputs.md)")
         self.numbered = self._has_numbered_header(rows, reading.header, labels)
         self.data = self.data[self.numbered :]
         self.above = [row for row in rows if row[0] < self.data[0][0]]
         self.header, self.names = self._header() if reading.header is not False else (None, [""] * self.width)
         # Word vectors have no header, and their words may be quote marks, "#" or "total".
         self.words = self.delimiter in " \t" and self.header is None and self.width > 2 and self.kinds[0] != "number"
+        # Only a quote needs the spaces before it skipped, and skipping them slows the parser.
+        self.padded = self.delimiter != " " and any(
+            f"{self.delimiter} " in line for line in lines[self.data[0][0] - 1 :]
+        )
         self.quotes = self.quotes or (reading.quotes is None and not self.words)
 
     def is_comment(self, cells: list[str]) -> bool:

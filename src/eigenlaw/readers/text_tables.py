@@ -81,7 +81,7 @@ def _frames(feed: Feed, rows: int, layout: Layout) -> Any:
         sep=r"\s+" if layout.delimiter == " " else layout.delimiter,
         decimal=layout.decimal if layout.decimal != layout.delimiter else ".",
         quoting=csv.QUOTE_MINIMAL if layout.quotes else csv.QUOTE_NONE,
-        skipinitialspace=layout.delimiter != " ",
+        skipinitialspace=layout.padded,
         usecols=range(layout.width + 1),
         index_col=False,
         keep_default_na=False,
