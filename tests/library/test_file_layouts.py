@@ -249,7 +249,7 @@ def test_cells_by_frames():
     np.save("raw.npy", traces)
     with pytest.raises(ValueError, match="--feature-axis 0"):
         el.spectrum("raw.npy")
-    assert el.fit(el.spectrum("raw.npy", feature_axis=0)).alpha == pytest.approx(1.003, abs=0.005)
+    assert_allclose(el.spectrum("raw.npy", feature_axis=0).eigenvalues, eigenvalues(traces.T))
     assert el.spectrum("raw.npy", feature_axis=1).dim == 3000
     np.save("scored.npy", X.T)
     assert "--feature-axis 0" in el.spectrum("scored.npy").notes[0]

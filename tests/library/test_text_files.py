@@ -61,6 +61,7 @@ def test_what_pandas_writes_comes_back(tmp_path_factory, style, encoding, ending
         "sep=;\nSpectrum;\n;\nj;Wert\n1;1.250,5\n2;31,25\n3;7\n4;0,625\n5;0,05\n;\nSource: me;\n",
         "PC,eigenvalue,share\nPC1,1250.5,0.9\nPC2,31.25,0.05\nPC3,7,0.01\nPC4,0.625,0\nPC5,0.05,0\n",
         '"x"\n"1" 1250.5\n"2" 31.25\n"3" 7\n"4" 0.625\n"5" 0.05\n',
+        'rank|name|value\n1|"two\nlines"|1250.5\n2|b|31.25\n3|c|7\n4|d|0.625\n5|e|0.05\n',
         "rank,1,2,3,4,5\nvalue,1250.5,31.25,7,0.625,0.05\n",
     ],
 )
@@ -84,6 +85,7 @@ def test_lists_of_eigenvalues(tmp_path, text):
         ("a,b\n" + "".join(f"{1 / j},{j / 12}\n" for j in range(1, 13)), "--column"),
         ("rank,value\n1,about 5.5\n2,3.5\n3,1.5\n4,0.5\n", "line 2, column 2"),
         ("rank,value\n1,\n2,\n3,\n4,\n", "only numbers are ranks"),
+        ("PC,variance\nPC1,\nPC2,3.5\nPC3,1.5\nPC4,0.5\n", "line 2 holds no value"),
         ("only words\nhere\n", "no rows of numbers"),
         ("[3.0, 2.0, 1.0]", "not a table"),
         ("", "empty"),

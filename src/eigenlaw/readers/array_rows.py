@@ -115,7 +115,7 @@ def _feature_axes(
             "--flatten makes each one a sample"
         )
         notices.append(Note("feature_axis_guessed", text))
-    return (feature_axis(shape, reading.feature_axis, mask and mask.shape, notices),)
+    return (feature_axis(shape, reading.feature_axis, mask.shape if mask else None, notices),)
 
 
 class _Where:

@@ -51,7 +51,7 @@ def _inside(name: str, value: Any) -> Entries:
         yield name, unreadable(OBJECT)
     elif not value.dtype.hasobject:
         yield from ((key, each.minor()) for key, each in typed(name, value.shape, value.dtype, value.__getitem__))
-    elif not value.dtype.names and all(getattr(x, "dtype", value.dtype).kind == "U" for x in value.flat):
+    elif not value.dtype.names and all(isinstance(x, np.ndarray) and x.dtype.kind == "U" for x in value.flat):
         words = np.array(["".join(x.ravel()) for x in value.flat])
         yield name, Stored(words.shape, words.__getitem__, "text")
     else:

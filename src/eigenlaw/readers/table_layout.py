@@ -17,7 +17,8 @@ _DATA = ("number", "list")
 _COMMA_NUMBER = re.compile(r"(?<![\d,.])(?:\d+(?:\.\d{3})*,\d+|\d{1,3},\d{3}\.\d+)(?![,.]?\d)")
 _TWO_COLUMNS = re.compile(r'(?m)^(?:"?[^\W\d][\w."]*)?,[\w."]+$|^[01],[\d.]+\n+[12],[\d.]+\n+[23],\d')
 _WORDS = re.compile(  # a list, a date, or a phrase
-    r"\[[^][]*\]|(?<!\d)\d+[-/]\d+[-/]\d+(?:[ T]\d+:[\d:.]+)?|(?<![\d.])[^\W\d]\w*(?:(?:[,;:.]? |\|)[^\W\d]\w*)*"
+    r"\[[^][]*\]|(?<!\d)\d+[-/]\d+[-/]\d+(?:[ T]\d+:[\d:.]+)?|(?<![\d.])[^\W\d]\w*"
+    r"(?:(?: \d+[,;] |[,;:.]? |\|)[^\W\d]\w*)*"
 )
 
 Row = tuple[int, list[str]]  # the number of its first line, and its cells
@@ -39,10 +40,10 @@ def sniffed(lines: Sequence[str], reading: Reading) -> tuple[str, bool]:
     text = re.sub(r'("?1"?[,;\t| ] ?)\1{16,}', r"\1" * 16, re.sub("  +", " ", text.replace("'", "")))
     text = "\n".join(line.strip(" ")[:2000] for line in text.split("\n") if line.strip())
     dialect = clevercsv.Detector().detect(text + "\n", delimiters=[given] if given else list(DELIMITERS))
-    if dialect is None and not given:
+    if (delimiter := given or (dialect and dialect.delimiter)) is None:
         raise InputError("its cells could be separated in several ways; say how with --delimiter")
     quotes = dialect is not None and dialect.quotechar == '"'
-    return given or dialect.delimiter or "\t", quotes if reading.quotes is None else reading.quotes
+    return str(delimiter or "\t"), quotes if reading.quotes is None else reading.quotes
 
 
 def split(lines: Iterable[str], delimiter: str, quotes: bool) -> list[Row]:
@@ -77,7 +78,7 @@ class Layout:
         if not widths:
             raise NoNumbersError(
                 f"it has no rows of numbers when read with {DELIMITERS[self.delimiter]} between cells; give a table or "
-                "an array (docs/inputs.md), or set --delimiter, --decimal or --skip-rows"
+                "an array (docs/inputs.md), or try --delimiter, --decimal, --no-quotes or --skip-rows"
             )
         self.width = max(widths, key=lambda width: (widths[width], width))
         if self.width == 1 and self.delimiter == " ":  # the spaces were those of a title or a name
@@ -96,13 +97,13 @@ class Layout:
         self.data = self.data[self.numbered :]
         self.above = [row for row in rows if row[0] < self.data[0][0]]
         self.header, self.names = self._header() if reading.header is not False else (None, [""] * self.width)
+        self._require_first_value()
         # Word vectors have no header, and their words may be quote marks, "#" or "total".
         self.words = self.delimiter in " \t" and self.header is None and self.width > 2 and self.kinds[0] != "number"
         # Only a quote needs the spaces before it skipped, and skipping them slows the parser.
         self.padded = self.delimiter != " " and any(
             f"{self.delimiter} " in line for line in lines[self.data[0][0] - 1 :]
         )
-        self.quotes = self.quotes or (reading.quotes is None and not self.words)
 
     def is_comment(self, cells: list[str]) -> bool:
         labelled = len(cells) == self.width and self.numeric[:1] != [0] and not cells[0].startswith("# ")
@@ -115,7 +116,7 @@ class Layout:
         chosen = [cells[c] for c in self.numeric[:16] if c < len(cells)]
         kinds = Counter(map(self.kind, chosen))
         numbers = kinds["number"] + kinds["list"]
-        if numbers > min(len(self.numeric), 16) / 2:
+        if numbers > min(len(self.numeric), 16) / 2 or kinds["list"]:
             return True
         if len(cells) != self.width:
             return self.width > 1 and all(self.kind(cell) == "number" for cell in cells[len(cells) > 2 :])
@@ -124,9 +125,17 @@ class Layout:
             return marked or numbers > 1 or self.kind(cells[0]) == "number"
         return bool(numbers) and all(re.search(r"\d", cell) for cell in chosen)  # numbers with something around them
 
+    def _require_first_value(self) -> None:
+        """Below the header, a label beside one empty or spoilt value is a row of data, and not a row of units."""
+        below = [row for row in self.above if self.header and row[0] > self.header[0] and len(self.numeric) == 1]
+        for line, cells in below:
+            cell = cells[self.numeric[0]] if len(cells) == self.width > 1 and not self.is_comment(cells) else "a unit"
+            if not cell or re.search(r"\d\W\d", cell):
+                raise InputError(f"line {line} holds {repr(cell) if cell else 'no value'}; repair or remove that row")
+
     def _decimal(self, rows: list[Row]) -> str:
         """A comma that may mark decimals or thousands is refused, unless every number has one or cells end in ";"."""
-        cells = [cell for _, row in rows for cell in row[:200]]
+        cells = [cell for _, row in rows if not row[0].startswith("#") for cell in row[:200]]
         if not any("," in cell for cell in cells):
             return "."
         read = [[cell for cell in cells if number(cell, mark) is not None] for mark in ".,"]

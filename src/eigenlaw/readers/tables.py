@@ -110,7 +110,7 @@ def _turned(table: Table, columns: list[int], batches: Iterator[Batch], reading:
     rows = rows[:, features]
     if (bad := first_unusable(rows)) is not None:
         part = int(np.searchsorted(np.cumsum(parts), features[bad[1]], "right"))
-        usable = [feature for feature, fine in zip(features, np.isfinite(rows).all(axis=0), strict=True) if fine]
+        usable = np.array(features)[np.isfinite(rows).all(axis=0)].tolist()
         remedy = f"repair it, or leave that feature out with --features {spans(usable)}" if usable else "repair it"
         raise InputError(
             f"the feature at {places[part](features[bad[1]] - sum(parts[:part]))} holds {rows[bad]}, "

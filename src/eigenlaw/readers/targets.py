@@ -111,6 +111,6 @@ def _words(path: Path, reading: Reading, source: Source) -> Table:
     named = any(LABEL.fullmatch(cell.lower()) or cell == reading.column for cell in first)
     header = named or [word for word, count in counts.items() if count == 1] == first[-1:]
     header = header if reading.header is None else reading.header
-    cells = np.array([cells for _, cells in rows[header:]], dtype=object).reshape(-1, len(first))
-    batch = Batch(lambda chosen: cells[:, chosen], cells.T.__getitem__, str)
-    return Table(first if header else [""] * len(first), ["text"] * len(first), iter([batch] * bool(len(cells))))
+    grid = np.array([cells for _, cells in rows[header:]], dtype=object).reshape(-1, len(first))
+    batch = Batch(lambda chosen: grid[:, chosen], grid.T.__getitem__, str)
+    return Table(first if header else [""] * len(first), ["text"] * len(first), iter([batch] * bool(len(grid))))

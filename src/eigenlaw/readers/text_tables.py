@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,10 @@ CHUNK_CELLS = 2**19
 def text_table(path: Path, reading: Reading, source: Source, labels: bool = False) -> Iterator[Table]:
     with table_text(path, reading, source) as (head, file):
         layout = Layout(head, reading, labels)
+        if not (layout.quotes or layout.words or reading.quotes is False):  # only among words is a quote a mere letter
+            quoted = any('"' in line for line in head)
+            layout = Layout(head, replace(reading, quotes=True), labels) if quoted else layout
+            layout.quotes = True
         source.format = DELIMITERS[layout.delimiter] + " between cells" if layout.width > 1 else "one column"
         source.format = "text, " + source.format + ", decimal commas" * (layout.decimal == ",")
         _record_lines_above(layout, reading.skip_rows, source)
@@ -93,7 +98,7 @@ def _frames(feed: Feed, rows: int, layout: Layout) -> Any:
 
 
 def _lines(frame: Any, first: int, layout: Layout, quoted: bool) -> Lines:
-    """`first` is the number of the frame's first line. pandas leaves a column as text if one cell is no plain number."""
+    """The frame starts at line `first`. pandas leaves a column as text if one cell is no plain number."""
     columns = [series.to_numpy() for _, series in frame.items()]
     numeric = [cells for cells, kind in zip(columns, layout.kinds, strict=False) if kind == "number"]
     numbers = np.empty((len(numeric), len(frame)))
