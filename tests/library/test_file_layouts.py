@@ -279,6 +279,10 @@ def test_a_stack_of_spectra_is_no_sample(rng):
         assert el.spectrum(name, kind="samples").n_samples in stack.shape
     with pytest.raises(ValueError, match="--row"):
         el.spectrum("rows.npy", column=1)
+    np.save("0.npy", stack[0])
+    np.save("1.npy", stack[1])
+    with pytest.raises(ValueError, match="each file looks like a spectrum"):
+        el.spectrum(["0.npy", "1.npy"])
 
 
 def test_images_and_triplets():

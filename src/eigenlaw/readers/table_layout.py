@@ -14,7 +14,7 @@ from eigenlaw.readers.reading import Reading
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _NAMED = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "bar": "|", "space": " "}
 _DATA = ("number", "list")
-_COMMA_NUMBER = re.compile(r"(?<![\d,.])(?:\d+(?:\.\d{3})*,\d+|\d{1,3},\d{3}\.\d+)(?![,.]?\d)")
+_COMMA_NUMBER = re.compile(r"(?<![\d,.])(?<![eE][-+])(?:\d+(?:\.\d{3})*,\d+|\d{1,3},\d{3}\.\d+)(?![-,./]?\d)")
 _TWO_COLUMNS = re.compile(r'(?m)^(?:"?[^\W\d][\w."]*)?,[\w."]+$|^[01],[\d.]+\n+[12],[\d.]+\n+[23],\d')
 _WORDS = re.compile(  # a list, a date, or a phrase
     r"\[[^][]*\]|(?<!\d)\d+[-/]\d+[-/]\d+(?:[ T]\d+:[\d:.]+)?|(?<![\d.])[^\W\d]\w*"

@@ -116,7 +116,7 @@ class Sieve:
             if cells.dtype.hasobject and c == 0 and feed.holds(b"#"):
                 odd |= [str(cell).startswith("#") for cell in cells]
         if layout.numbered and lines.numbers.shape[1] > 2:
-            names = [number(self.headers[-1][c - layout.width], layout.decimal) for c in layout.numeric[-2:]]
+            names = [number(layout.names[c], layout.decimal) for c in layout.numeric[-2:]]
             odd |= (lines.numbers[:, -2:] == np.array(names, float)).all(axis=1)
         odd[empty] = False
         return np.flatnonzero(odd), empty

@@ -15,8 +15,8 @@ def is_list(head: Array, files: int) -> bool:
     return head.shape[1] == 1 or ranked or (len(head) == 1 and files == 1)
 
 
-def are_spectra(lines: Array) -> bool:
-    """Whether each of `lines` is sorted, or is positive and falls like a power law with noise."""
+def are_spectra(lines: Array, noisy: bool = True) -> bool:
+    """Whether each of `lines` is sorted, or if `noisy` is positive and falls like a power law with noise."""
     lines = lines[:64, :100].astype(np.float64)
     if lines.shape[1] < 10 or not (lines > 0).mean() > 0.9 or is_whole(lines):
         return False
@@ -24,17 +24,20 @@ def are_spectra(lines: Array) -> bool:
     if (np.ptp(lines, axis=1) > 0).all() and ((steps <= 0).all() or (steps >= 0).all()):
         return True
     logs, ranks = np.log(np.abs(lines) + 1e-300), np.log(np.arange(1, lines.shape[1] + 1))
-    return bool(logs.std(axis=1).min() > 0.1 and (np.corrcoef(ranks, logs)[0, 1:] < -0.85).all())
+    return noisy and bool(logs.std(axis=1).min() > 0.1 and (np.corrcoef(ranks, logs)[0, 1:] < -0.85).all())
 
 
 def require_samples(head: Array, reading: Reading, source: Source) -> None:
     """Refuses what an option would have to decide. `head` is all of a small file."""
     if reading.kind is not None:
         return
-    for lines, flag, noun in ((head, "--row", "row"), (head.T, "--column", "column")):
-        if are_spectra(lines) and (noun == "column" or max(source.expected, len(head)) <= max(64, head.shape[1])):
+    few = max(source.expected, len(head)) <= max(64, head.shape[1])  # many samples may share falling means
+    if source.pooled and are_spectra(head, few):
+        raise InputError("each file looks like a spectrum, and only samples can be pooled; give one, or --kind samples")
+    for noun, found in (("row", are_spectra(head, few)), ("column", are_spectra(head.T))):
+        if found:
             raise InputError(
-                f"each {noun} looks like a spectrum; choose one with {flag} 1, {flag} 2, …, or give --kind samples"
+                f"each {noun} looks like a spectrum; choose one with --{noun} 1, --{noun} 2, …, or give --kind samples"
             )
     pairs = head[:, :2]
     if head.shape[1] == 3 and len(head) >= 20 and is_whole(pairs) and pairs.min() >= 0:
