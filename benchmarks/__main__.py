@@ -1,9 +1,9 @@
-"""`python -m benchmarks [PART...]` runs the parts `speed`, `scale`, `estimators` and `training`; by default all."""
+"""`python -m benchmarks [PART...]` runs some of the `PARTS`; by default all."""
 
 import sys
 from importlib import import_module
 
-PARTS = ("speed", "scale", "estimators", "training")
+PARTS = ("speed", "tables", "scale", "estimators", "training", "curves")
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):

@@ -72,7 +72,7 @@ use rule spectrum as random_features with:
     input:
         unpack(reads("inputs", "weights")),
     output:
-        r"{results}/spectra/{name,.+_d\d+_draw.+}.npz",
+        r"{results}/spectra/{name,(?!own_).+_d\d+_draw.+}.npz",
     params:
         **settings("activations", "alpha", "dim", "width", "draws"),
 
@@ -82,7 +82,7 @@ use rule spectrum as sampled_features with:
     input:
         unpack(reads("inputs", "weights", "text", "table")),
     output:
-        r"{results}/spectra/{name,.+_d\d+_sampled.*|universality_.+}.npz",
+        r"{results}/spectra/{name,(?!own_).+_d\d+_sampled.*|universality_.+}.npz",
     params:
         **settings("activations", "samples"),
 
@@ -90,7 +90,7 @@ use rule spectrum as sampled_features with:
 use rule spectrum as prediction with:
     """What theory says of a kernel's spectrum, at infinite width and at a finite one."""
     output:
-        r"{results}/spectra/{name,.+_d\d+_theory.*|population|context_closed_form}.npz",
+        r"{results}/spectra/{name,(?!own_).+_d\d+_theory.*|population|context_closed_form}.npz",
     params:
         **settings("activations", "alpha", "dim", "width", "top"),
 

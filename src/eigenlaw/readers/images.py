@@ -7,10 +7,10 @@ import numpy as np
 from eigenlaw.base.arrays import Array, finite_array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory
-from eigenlaw.readers.array_rows import choose_arrays
-from eigenlaw.readers.containers import damage_named, file_format, stored_arrays
-from eigenlaw.readers.decoding import blamed_on
-from eigenlaw.readers.reading import Reading
+from eigenlaw.readers.containers import file_format, stored_arrays
+from eigenlaw.readers.keys import choose_arrays
+from eigenlaw.readers.opening import blamed_on, damage_named
+from eigenlaw.readers.reading import Reading, Source
 
 
 def read_images(path: Path, most: int, rng: np.random.Generator) -> list[Array]:
@@ -24,7 +24,7 @@ def draw_images(path: Path, most: int, rng: np.random.Generator) -> tuple[list[A
         if (format := file_format(path)) in ("table", "parquet", "saved"):
             raise InputError("images must be an array; save them with numpy.save")
         with stored_arrays(path, format) as arrays, damage_named():
-            stored = arrays[choose_arrays(arrays, Reading(), [])[0]]
+            stored = arrays[choose_arrays(arrays, Reading(), Source(str(path)))[0]]
             if len(stored.shape) not in (3, 4):
                 raise InputError(f"images have shape (N, H, W), (N, H, W, C) or (N, C, H, W), not {stored.shape}")
             chosen, rest = np.sort(rng.permutation(stored.shape[0])[:most]), (slice(None),) * (len(stored.shape) - 1)

@@ -22,6 +22,12 @@ ORDERED = Note(
 def rank_notes(values: Array, floor: float) -> Iterator[Note]:
     """`floor` is the round-off of float32 products, or 0 if there were none."""
     rank = np.count_nonzero(values)
+    if floor and 0 < rank < len(values) and values[rank - 1] < 1e-6 * values[0]:  # it fades out, with no cliff
+        yield Note(
+            "float32_round_off",
+            f"the spectrum ends at rank {rank} of {len(values)}, in float32 round-off; precision='double' goes further",
+        )
+        return
     if rank < len(values):
         yield Note(
             "rank_deficient",

@@ -100,6 +100,8 @@ def _typed(node: Any, schema: Mapping[str, Any]) -> Any:
     if schema.get("format", "").endswith("activation") and isinstance(node, str) and ":" in node:
         return OwnFunction(node)
     kind = schema.get("type")
+    if schema.get("format") == "columns" and type(node) is int:
+        return str(node)
     if kind in ("integer", "number") and isinstance(node, str) and re.fullmatch(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?", node):
         node = int(node) if node.isdigit() else float(node)
     if isinstance(node, float) and not math.isfinite(node):
@@ -139,6 +141,9 @@ def _explain(error: ValidationError) -> Iterator[str]:
                 yield f"{'.'.join([*path, str(key)])}: unknown key{_hint(key, list(schema['properties']))}"
     elif error.validator == "enum":
         yield f"{'.'.join(path)}: {error.instance!r} is not allowed{_hint(error.instance, schema['enum'])}"
+    elif error.validator == "pattern":
+        marks = "dots, hyphens and underscores" if "_" in schema["pattern"] else "dots and hyphens"
+        yield f"{'.'.join(path)}: {error.instance!r} is no name; start with a letter or digit, then use those, {marks}"
     else:
         yield f"{'.'.join(path) or 'config'}: {error.cause or error.message}"
 

@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from eigenlaw.base.errors import InputError
-from eigenlaw.readers.decoding import blamed_on, open_text
+from eigenlaw.readers.opening import blamed_on, open_text
 
 
 def read_overlay(path: Path) -> dict[str, Any]:

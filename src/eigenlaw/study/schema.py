@@ -23,6 +23,7 @@ Exponent = Annotated[Positive, most(4)]
 Window = Annotated[list[Count], {"minItems": 2, "maxItems": 2, "uniqueItems": False, "format": "window"}]
 Word = Annotated[str, {"minLength": 1}]
 Name = Annotated[str, {"pattern": "^[A-Za-z0-9][A-Za-z0-9.-]*$"}]
+ArrayName = Annotated[str, {"pattern": "^[A-Za-z0-9][A-Za-z0-9._-]*$"}]  # no job's name goes on after it
 Activation = Annotated[str, {"format": "activation"}]
 MlpActivation = Annotated[str, {"format": "mlp_activation"}]
 

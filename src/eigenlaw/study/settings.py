@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal, NotRequired, Required, TypedDict
 
-from eigenlaw.study.schema import Count, Exponent, Name, Positive, Word, least, most
+from eigenlaw.study.schema import ArrayName, Count, Exponent, Name, Positive, Word, least, most
 
 Two = Annotated[int, least(2)]
 Natural = Annotated[int, least(0)]
+Columns = Annotated[Word, {"format": "columns"}]  # a name, a number or a range
 
 
 class TextOptions(TypedDict, total=False):
@@ -32,20 +33,28 @@ class OwnCorpus(TextOptions):
 
 
 class OwnArray(TypedDict, total=False):
-    name: Required[Name]
+    name: Required[ArrayName]
     path: Required[Word]
-    kind: Literal["samples", "covariance", "eigenvalues"]
+    kind: Literal["samples", "covariance", "eigenvalues", "singular-values", "standard-deviations"]
     key: Word
     mask: Word
     feature_axis: int
-    column: Word
-    drop: Annotated[list[Word], least(0), {"uniqueItems": False}]
+    column: Columns
+    drop: Annotated[list[Columns], least(0), {"uniqueItems": False}]
     decimal: Literal[".", ","]
     encoding: Word
     n_samples: Count
     dim: Count
     keep_order: bool
     absolute: bool
+    features: Annotated[list[Columns], least(0), {"uniqueItems": False}]
+    row: Count
+    flatten: bool
+    dtype: Word
+    delimiter: Word
+    header: bool
+    quotes: bool
+    skip_rows: Natural
 
 
 class OwnFiles(TypedDict):

@@ -1,20 +1,24 @@
-"""Comparing an archive with its manifest, without unpacking it."""
+"""Comparing an archive, packed or unpacked, with its manifest."""
 
 import hashlib
 import json
 import tarfile
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.storage import require_known_version
-from eigenlaw.readers.decoding import blamed_on, open_bytes
+from eigenlaw.readers.opening import blamed_on, open_bytes
 from eigenlaw.study.location import MANIFEST
 
 
 def members(path: Path) -> Iterator[tuple[PurePosixPath, IO[bytes] | None]]:
     """Every entry but folders. A link or a device has no content."""
+    if path.is_dir():
+        yield from _unpacked(path)
+        return
     with blamed_on(path), open_bytes(path) as file:
         try:
             with tarfile.open(fileobj=file, mode="r|") as archive:
@@ -25,6 +29,22 @@ def members(path: Path) -> Iterator[tuple[PurePosixPath, IO[bytes] | None]]:
             raise InputError(f"it is cut short, or is no archive ({error}); make it with: snakemake archive") from error
         while file.read(2**20):  # gzip's own checksum comes last
             pass
+
+
+def _unpacked(folder: Path) -> Iterator[tuple[PurePosixPath, IO[bytes] | None]]:
+    """The folder with the manifest, or the one that it was unpacked into. Python and Snakemake leave caches in it."""
+    manifests = [*folder.glob(MANIFEST)] or [*folder.glob(f"*/{MANIFEST}")]
+    if len(manifests) > 1:
+        raise InputError(f"{folder}: it holds several unpacked archives; name one, such as {manifests[0].parent}")
+    for root in (manifest.parent for manifest in manifests):
+        for file in sorted(root.rglob("*")):
+            name = PurePosixPath(root.resolve().name, file.relative_to(root).as_posix())
+            if {".snakemake", "__pycache__"}.isdisjoint(name.parts[1:]) and (file.is_symlink() or not file.is_dir()):
+                with (
+                    blamed_on(file),
+                    file.open("rb") if file.is_file() and not file.is_symlink() else nullcontext() as content,
+                ):
+                    yield name, content
 
 
 def check_archive(path: Path) -> tuple[dict[str, Any], list[str]]:
