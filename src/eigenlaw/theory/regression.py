@@ -26,7 +26,9 @@ class Problem(NamedTuple):
             raise InputError(f"there are {len(values)} eigenvalues but {len(power)} target powers; give one for each")
         for name, array in (("eigenvalues", values), ("target_power", power)):
             if array.min() < 0:
-                raise InputError(f"{name} holds {array.min():g} at index {array.argmin()}; a variance is never negative")
+                raise InputError(
+                    f"{name} holds {array.min():g} at index {array.argmin()}; a variance is never negative"
+                )
         if not (seen := values > 0).any():
             raise InputError("every eigenvalue is 0, so there is nothing to learn from")
         return cls(values[seen], power[seen], non_negative(noise, "noise") + float(power[~seen].sum()))
