@@ -74,7 +74,7 @@ def learning_curve(
     >>> x = rng.standard_normal((2000, 100)) / np.arange(1, 101) ** 0.5
     >>> y = x.sum(axis=1) + rng.standard_normal(2000)
     >>> el.learning_curve(x, y, [100, 1000, 10_000]).error.round(1)
-    array([2.3, 1.1, 1. ])
+    array([2.2, 1.1, 1. ])
     """
     return curve_of(_batches(features), Targets.of(targets, labels), sizes, ridge)
 

@@ -1,0 +1,174 @@
+"""Ridge regression on a model's own representations: what the spectrum predicts, with and without the target."""
+
+from collections.abc import Iterator
+from typing import Annotated, TypedDict
+
+import numpy as np
+
+from eigenlaw.base.arrays import log_spaced
+from eigenlaw.plots.labels import pretty
+from eigenlaw.plots.panel import RANK, Panel
+from eigenlaw.plots.style import BLUE, GREEN, GREY, INK, RED
+from eigenlaw.study.jobs.learning import CLASSES, WINDOW, Representation, Task, Tasks, real_tasks
+from eigenlaw.study.jobs.texts import subjects
+from eigenlaw.study.kit import (
+    About,
+    Answer,
+    Array,
+    Claim,
+    FitTable,
+    Positive,
+    Sheet,
+    Study,
+    Window,
+    at_least,
+    at_most,
+    least,
+)
+from eigenlaw.theory.ridge import ridge_curve
+
+ABOUT = About(
+    title="Real learning curves, from α alone and with the target's power",
+    formula=r"$L(n) = \frac{\sigma^2 + \sum_j w_j\,\kappa^2/(\lambda_j+\kappa)^2}"
+    r"{1 - \frac{1}{n}\sum_j \lambda_j^2/(\lambda_j+\kappa)^2}$",
+    question="Do the spectrum and the target power predict the test error on real features, where α alone does not?",
+    shows=f"Ridge regression reads three targets from one representation: the current token and the next one (each as "
+    f"one of the {CLASSES - 1} commonest, or another), and the place in the corpus, which for the addresses is their "
+    r"date. The target power $w_j$ is the variance of a target that direction $j$ explains, and the noise $\sigma^2$ is "
+    r"what none explains. Points are fits to $n$ rows, tested on the others, at the best ridge. That ridge and $n$ set "
+    r"$\kappa$, the eigenvalue below which directions are not yet learnt.",
+    argument=r"The three targets share one spectrum, and so one $\alpha$. To predict from $\alpha$ alone, we take "
+    r"$\lambda_j = j^{-\alpha}$ and a target that favours no direction, so that $w_j$ is proportional to $\lambda_j$. "
+    "It is given the true noise and total power.",
+    status="The formula is derived for Gaussian rows. Canatar, Bordelon and Pehlevan (2021) applied it to real data.",
+    limits="The spectrum and the power come from the same pool of rows as the fits, so this tests the formula and is no "
+    "forecast. Test rows can share a passage with training rows, which makes the place easier to read. Only a linear "
+    "readout is trained.",
+)
+TASKS = {"current": ("current token", BLUE), "next": ("next token", RED), "place": ("place in the corpus", GREEN)}
+CONTROL = {"random": ("random linear target", GREY)}
+PLACES = {"final": "final state", "context": f"context of {WINDOW} tokens"}
+PREDICTORS = {"power": "spectrum and target power", "spectrum": "spectrum alone", "alpha": r"$\alpha$ alone"}
+STYLES = {"power": "-", "alpha": ":"}
+
+
+class Results(TypedDict):
+    model: str
+    representations: dict[str, Tasks]
+
+
+def needs(
+    study: Study,
+    *,
+    representations: list[Representation],
+    rows: Annotated[int, least(512)],
+    draws: Annotated[int, least(2)],
+) -> Results:
+    listed = subjects(study)[: len(study.shared["models"])]
+    subject = ([each for each in listed if not each.trained_here] or listed)[-1]
+    found: dict[str, Tasks] = {kind: real_tasks(study, subject, kind, rows, draws) for kind in representations}
+    return {"model": subject.name, "representations": found}
+
+
+def fit(fits: FitTable, results: Results, *, window: Window) -> None:
+    """A narrow representation gets the window scaled down, to end at half its rank."""
+    for kind, found in results["representations"].items():
+        last = min(window[1], found["spectrum"].rank // 2)
+        fits.add_exponent(kind, found["spectrum"], (max(1, window[0] * last // window[1]), last))
+
+
+def _predicted(found: Tasks, task: Task, predictor: str, alpha: float, sizes: Array) -> Array:
+    """The fits have an intercept, which takes one row and costs the factor 1 + 1/n."""
+    values = np.arange(1.0, len(task["power"]) + 1) ** -alpha if predictor == "alpha" else found["eigenvalues"]
+    power = task["power"] if predictor == "power" else values * task["power"].sum() / values.sum()
+    return ridge_curve(values, power, sizes - 1, ridge=None, noise=task["noise"]) * (1 + 1 / sizes)
+
+
+def _ratios(results: Results, fits: FitTable, kind: str, name: str, predictor: str) -> Array:
+    found = results["representations"][kind]
+    task = found["tasks"][name]
+    return _predicted(found, task, predictor, fits.estimate(kind).value, found["sizes"]) / task["measured"][0]
+
+
+def _misses(results: Results, fits: FitTable, kind: str, predictor: str) -> dict[str, float]:
+    """For each real target, the mean over n of the prediction's relative error."""
+    return {name: float(np.abs(_ratios(results, fits, kind, name, predictor) - 1).mean()) for name in TASKS}
+
+
+def _name(results: Results, kind: str) -> str:
+    return f"{pretty(results['model'])}'s {PLACES[kind]}"
+
+
+def _curves(panel: Panel, found: Tasks, alpha: float, tasks: dict[str, tuple[str, str]]) -> None:
+    sizes = log_spaced(found["sizes"][0], found["sizes"][-1], 25)
+    for name, (label, shade) in tasks.items():
+        task = found["tasks"][name]
+        for predictor, style in STYLES.items():
+            errors = _predicted(found, task, predictor, alpha, sizes)
+            panel.line(f"{label}, from {PREDICTORS[predictor]}", sizes, errors, shade, style, legend=False)
+        mean, low, high = task["measured"]
+        panel.points(f"{label}, measured", found["sizes"], mean, shade, band=(low, high), legend=False)
+    panel.line("measured, 95% bars", [], [], INK, "o")
+    for predictor, style in STYLES.items():
+        panel.line(f"from {PREDICTORS[predictor]}", [], [], INK, style)
+    panel.legend(corner="lower left")
+    panel.ax.set_ylim(0, None)
+
+
+def _powers(panel: Panel, found: Tasks, alpha: float, tasks: dict[str, tuple[str, str]]) -> None:
+    ranks = np.arange(1, len(found["eigenvalues"]) + 1)
+    shown = log_spaced(1, ranks[-1], 100)
+    for name, (label, shade) in tasks.items():
+        power = found["tasks"][name]["power"]
+        panel.line(label, shown, np.cumsum(power)[shown - 1] / (power.sum() or 1), shade)
+    assumed = np.cumsum(ranks**-alpha)
+    panel.line(rf"assumed for $\alpha = {alpha:.2f}$", shown, assumed[shown - 1] / assumed[-1], INK, ":")
+
+
+def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    kind, found = next(iter(results["representations"].items()))
+    alpha = fits.estimate(kind).value
+    sheet.layout(2)
+    panel = sheet.panel(f"Three targets in {_name(results, kind)}", RANK, "share of power up to rank $j$", log="x")
+    _powers(panel, found, alpha, TASKS)
+    panel = sheet.panel("Their learning curves", "rows $n$", "test error / variance", log="x")
+    _curves(panel, found, alpha, TASKS)
+
+
+def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(3 * len(results["representations"]))
+    for kind, found in results["representations"].items():
+        alpha, name = fits.estimate(kind).value, _name(results, kind)
+        panel = sheet.panel(name[0].upper() + name[1:], RANK, "share of power up to rank $j$", log="x")
+        _powers(panel, found, alpha, TASKS | CONTROL)
+        panel = sheet.panel("Learning curves", "rows $n$", "test error / variance", log="x")
+        _curves(panel, found, alpha, TASKS | CONTROL)
+        panel = sheet.panel("Predicted over measured", "rows $n$", "ratio of errors", log="x")
+        for predictor, style in (("power", "-"), ("spectrum", "--")):
+            for task, (label, shade) in (TASKS | CONTROL).items():
+                ratios = _ratios(results, fits, kind, task, predictor)
+                panel.line(f"{label}, from {PREDICTORS[predictor]}", found["sizes"], ratios, shade, style, legend=False)
+            panel.line(f"from {PREDICTORS[predictor]}", [], [], INK, style)
+
+
+def claims(results: Results, fits: FitTable, *, error: Positive) -> Iterator[Claim]:
+    measure = "the mean relative error over $n$, for the worst of three targets"
+    for kind in results["representations"]:
+        statement = f"The spectrum and the target power predict the test error on {_name(results, kind)} ({measure})."
+        yield at_most(f"power.{kind}", statement, max(_misses(results, fits, kind, "power").values()), error)
+        statement = rf"The exponent $\alpha$ alone does not predict it on {_name(results, kind)} ({measure})."
+        yield at_least(f"alpha.{kind}", statement, max(_misses(results, fits, kind, "alpha").values()), error)
+
+
+def answer(results: Results, fits: FitTable) -> Answer:
+    kind = next(iter(results["representations"]))
+    misses = {predictor: _misses(results, fits, kind, predictor) for predictor in PREDICTORS}
+    power, spectrum, alpha = (max(each.values()) for each in misses.values())
+    worst = TASKS[max(misses["alpha"], key=misses["alpha"].__getitem__)][0]
+    control = np.abs(_ratios(results, fits, kind, "random", "spectrum") - 1).mean()
+    return Answer(
+        f"On {_name(results, kind)}, spectrum and target power predict three learning curves to within {power:.1%} on "
+        rf"average; $\alpha$ alone misses by up to {alpha:.0%}.",
+        f"That miss is for the {worst}. The whole spectrum without the target power misses by up to {spectrum:.0%}, "
+        f"against {control:.0%} for a control whose target favours no direction.",
+    )
