@@ -103,9 +103,9 @@ def _label(law: Simulation) -> str:
     return rf"$\alpha = {law['alpha']:g}$"
 
 
-def _both(panel: Panel, name: str, curve: Curve, shade: str) -> None:
+def _both(panel: Panel, name: str, curve: Curve, shade: str, legend: bool = True) -> None:
     mean, low, high = mean_and_interval(curve["simulated"])
-    panel.line(name, curve["x"], curve["predicted"], shade)
+    panel.line(name, curve["x"], curve["predicted"], shade, legend=legend)
     panel.points(f"{name}, simulated", curve["x"], mean, shade, band=(low, high), legend=False)
 
 
@@ -116,11 +116,11 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel = sheet.panel(title, f"{unit} ${letter}$", "test error $L$")
         for law, shade in zip(laws, cycle(PALETTE)):
             (x, _, simulated), found, name = _late(law[method]), _exponent(law[method]), _label(law)
-            _both(panel, name, law[method], shade)
+            _both(panel, name, law[method], shade, legend=False)
             line = 1.5 * np.exp(np.log(simulated * x**found).mean()) * x[[0, -1]] ** -found
             panel.line(f"{name}, fitted", x[[0, -1]], line, shade, "--", legend=False, weight=0.7)
-            words = f"  ${letter}^{{{-found:z.2f}}}$\n  theory ${{{-_expected(law, method):.2f}}}$"
-            panel.text(words, x[-1], line[-1], shade, va="center")
+            words = f"  {name}: ${letter}^{{{-found:z.2f}}}$\n  (theory ${{{-_expected(law, method):.2f}}}$)"
+            panel.text(words, x[-1], line[-1], shade, va="center", size="small")
     for label, style in (("predicted", "-"), ("simulated, 95% bars", "o"), ("fitted law", "--")):
         panel.line(label, [], [], INK, style)
     sheet.share_legend(below=True)
