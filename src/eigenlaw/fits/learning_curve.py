@@ -1,5 +1,6 @@
 """The learning curve of ridge regression on a user's features and targets."""
 
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,8 +11,11 @@ from eigenlaw.base.arrays import Array, as_array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.notes import Note
 from eigenlaw.fits.forecast import Prediction, predictions
+from eigenlaw.fits.paired_files import file_features, file_targets, target_reading
 from eigenlaw.fits.principal_axes import PrincipalAxes
 from eigenlaw.fits.targets import Targets
+from eigenlaw.readers.files import FileRows
+from eigenlaw.readers.reading import Reading
 from eigenlaw.theory.regression import counts, non_negative
 
 REACH = 8  # times the rows in hand, up to which forecasts have been tested
@@ -38,7 +42,15 @@ class LearningCurve:
 
 
 def learning_curve(
-    features: Any, targets: Any, sizes: Any = None, *, ridge: float | None = None, labels: bool | None = None
+    features: Any,
+    targets: Any,
+    sizes: Any = None,
+    *,
+    ridge: float | None = None,
+    labels: bool | None = None,
+    target_column: str | int | None = None,
+    target_key: str | None = None,
+    **file_options: Any,
 ) -> LearningCurve:
     """The test error that ridge regression would have on n rows like these, for each n in `sizes`.
 
@@ -47,9 +59,9 @@ def learning_curve(
 
     Parameters
     ----------
-    features : array or tensor of shape (N, D), or iterable of such batches
+    features : array or tensor of shape (N, D), iterable of such batches, or one or more paths
         Independent rows, at least 32.
-    targets : array, tensor or list of shape (N,) or (N, outputs)
+    targets : array, tensor or list of shape (N,) or (N, outputs), or a path
         Numbers, or class labels, which become one-hot rows.
     sizes : int or array of ints, optional
         The numbers of rows n. By default N times the powers of 2 from 1/64 to 8.
@@ -57,6 +69,12 @@ def learning_curve(
         δ, not divided by n. By default the best at each n.
     labels : bool, optional
         Whether the targets are class labels. By default text, booleans and the whole numbers 0, 1, … or 1, 2, … are.
+    target_column : str or int, optional
+        The column of the targets' file. If that file also holds the features, they leave it out.
+    target_key : str, optional
+        The array in the targets' file.
+    **file_options
+        How the features' files are read, as for `spectrum`: key, mask, features, drop, flatten and so on.
 
     Returns
     -------
@@ -76,7 +94,16 @@ def learning_curve(
     >>> el.learning_curve(x, y, [100, 1000, 10_000]).error.round(1)
     array([2.2, 1.1, 1. ])
     """
-    return curve_of(_batches(features), Targets.of(targets, labels), sizes, ridge)
+    file = targets if isinstance(targets, str | os.PathLike) else None
+    paths = features if isinstance(features, list | tuple) else [features]
+    in_files = len(paths) > 0 and all(isinstance(path, str | os.PathLike) for path in paths)
+    if (file_options and not in_files) or (file is None and (target_column, target_key) != (None, None)):
+        raise InputError(f"{', '.join(file_options) or 'target_column, target_key'}: only files take that option")
+    reading = Reading(**file_options)
+    chosen = target_reading(reading, target_column, target_key)
+    checked = Targets.of(targets, labels) if file is None else file_targets(file, chosen, labels)[0]
+    blocks = file_features(paths, reading, file, chosen) if in_files else _batches(features)
+    return curve_of(blocks, checked, sizes, ridge)
 
 
 def curve_of(blocks: Iterable[Array], targets: Targets, sizes: Any, ridge: float | None) -> LearningCurve:
@@ -91,6 +118,7 @@ def curve_of(blocks: Iterable[Array], targets: Targets, sizes: Any, ridge: float
     found = predictions(axes, sizes, ridge)
     error, low, high, ridges, source = zip(*found, strict=True)
     power, noise = axes.target_power()
+    read = blocks.notices if isinstance(blocks, FileRows) else ()
     return LearningCurve(
         sizes=sizes.astype(np.int64),
         error=np.array(error),
@@ -105,7 +133,7 @@ def curve_of(blocks: Iterable[Array], targets: Targets, sizes: Any, ridge: float
         n_samples=n,
         dim=axes.dim,
         classes=targets.classes,
-        warnings=(*targets.notes, *_warnings(axes, dict(zip(map(int, sizes), found, strict=True)))),
+        warnings=(*read, *targets.notes, *_warnings(axes, dict(zip(map(int, sizes), found, strict=True)))),
     )
 
 
