@@ -117,11 +117,13 @@ def test_labels_are_one_hot_rows_and_a_guess_is_reported(rng):
     assert el.learning_curve(x, index, labels=False).variance == pytest.approx(index.var(ddof=1))
 
 
-def test_suspicious_features_are_named(rng):
+def test_suspicious_features_and_targets_are_named(rng):
     x, y = problem(rng, 200, 10)
     leaked = el.learning_curve(np.c_[x, y], y)
     assert "exact_fit" in codes(leaked) and leaked.error[-1] < 1e-6
     assert "one_direction" in codes(el.learning_curve(np.c_[x, 1e12 * rng.random(200)], y))
+    assert codes(el.learning_curve(x, np.arange(200), 50)) == ["targets_count_rows"]
+    assert codes(el.learning_curve(x, ["Cat", *["cat"] * 99, *["dog"] * 100], 50)) == ["single_labels"]
 
 
 X, Y = problem(np.random.default_rng(1), 40, 3)
@@ -147,6 +149,7 @@ X, Y = problem(np.random.default_rng(1), 40, 3)
         ({"features": X[:, 0]}, "reshape them"),
         ({"features": [X[:20], X[20:, :2]]}, "earlier ones had 3"),
         ({"features": X[:9], "targets": Y[:9]}, "at least 32 rows"),
+        ({"targets": Y * 1e-200}, "rescale them"),
         ({"sizes": [1]}, "at least 2"),
         ({"ridge": -1}, "ridge must be"),
     ],

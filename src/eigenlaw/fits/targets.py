@@ -8,6 +8,8 @@ import numpy as np
 from eigenlaw.base.arrays import Array, as_array, first_non_finite
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.notes import Note
+from eigenlaw.readers.limits import MAGNITUDE
+from eigenlaw.readers.reading import listing
 
 LEAST_ROWS = 32
 _FEW_VALUES = 20
@@ -35,12 +37,19 @@ class Targets:
             word = next((name for name in names.tolist() if not _is_number(name)), names[0])
             raise InputError(f"the targets hold text such as '{word}', which is no number; correct it")
         if not (_are_labels(names, len(array), notes) if labels is None else labels):
+            if (np.diff(array[:, 0].astype(np.float64)) == 1).all():
+                notes.append(
+                    Note("targets_count_rows", "the targets only count the rows; check that they are no index")
+                )
             return cls(array.astype(np.float64), (), tuple(notes))
         if len(names) > len(array) / 2:
             raise InputError(
                 f"the {len(array):,} targets have {len(names):,} different labels, such as '{names[0]}' and "
                 f"'{names[-1]}', so most classes have no second row; give numbers, or fewer classes"
             )
+        if single := names[np.bincount(indices) == 1].tolist():
+            text = f"some labels occur only once: {listing(map(repr, single))}; check them for typing errors"
+            notes.append(Note("single_labels", text))
         return cls(indices, tuple(names.tolist()), tuple(notes))
 
     def __len__(self) -> int:
@@ -70,6 +79,8 @@ def _checked(given: Any) -> Array:
         )
     if (array == array[0]).all():
         raise InputError(f"every target is {array[0].squeeze()}, so there is nothing to learn; check the targets")
+    if array.dtype.kind == "f" and not 1 / MAGNITUDE < (size := float(np.abs(array).max())) < MAGNITUDE:
+        raise InputError(f"the targets are of size {size:.3g}, too far from 1 to be squared and summed; rescale them")
     return array
 
 
@@ -96,7 +107,7 @@ def _are_labels(names: Array, rows: int, notes: list[Note]) -> bool:
     if (names % 1).any() or len(names) > rows / 2:
         return False
     numbered = bool(names[0] in (0, 1) and names[-1] - names[0] + 1 == len(names))
-    if numbered or len(names) <= _FEW_VALUES or len(names) <= rows / 10:
+    if numbered or len(names) <= max(_FEW_VALUES, rows / 10):
         read, other, flag = ("class labels", "quantities", False) if numbered else ("quantities", "class labels", True)
         notes.append(
             Note(
