@@ -28,7 +28,7 @@ def predictions(axes: PrincipalAxes, sizes: Array, ridge: float | None) -> list[
     """Past the rows in hand, the spectrum bounds the error, and a fitted curve says where between the bounds it is."""
     path, rows = RidgePath.of(axes), axes.n_samples
     used = max(path.at(rows, ridge).place, path.at(rows, None).place)
-    last = max(int(np.ceil(used)), np.count_nonzero(path.df1 < _TRUSTED * (rows - 1)) - 1)
+    last = max(int(np.ceil(used)), int((path.df1 < _TRUSTED * (rows - 1)).sum()) - 1)
     least, most = path.continued(last, len(axes.scatter) if len(axes.scatter) < rows - 1 else axes.dim)
     known = np.geomspace(rows / 16, rows, 9)
     trend = power_law_with_floor(known, np.array([path.at(n, None).error for n in known]))

@@ -73,19 +73,20 @@ class PrincipalAxes:
 def _stream(blocks: Iterable[Array], targets: Targets) -> tuple[Covariance, Array, Array]:
     """The covariance of features and targets side by side, some rows of features, and those rows' places."""
     covariance, kept, seen = Covariance(precision="double", groups=1), list[Array](), 0
-    chosen = first = None
-    for block in (block[k : k + _BLOCK_ROWS] for block in blocks for k in range(0, len(block), _BLOCK_ROWS)):
-        if chosen is None or first is None:
-            first = block[:1].copy()
-            chosen = np.random.default_rng(0).permutation(len(targets)) < max(_KEPT_ROWS, block.shape[1])
-        if block.shape[1] != first.shape[1]:
-            raise InputError(f"these rows have {block.shape[1]} features, but earlier ones had {first.shape[1]}")
+    order = np.random.default_rng(0).permutation(len(targets))  # a file may be sorted, so its first rows will not do
+    chosen = np.zeros(0, dtype=bool)
+    for block in (whole[k : k + _BLOCK_ROWS] for whole in blocks for k in range(0, len(whole), _BLOCK_ROWS)):
+        if not kept:
+            chosen = order < max(_KEPT_ROWS, block.shape[1])
+            kept.append(block[:0])
+        if block.shape[1] != kept[0].shape[1]:
+            raise InputError(f"these rows have {block.shape[1]} features, but earlier ones had {kept[0].shape[1]}")
         require_finite(block, seen)
         places, seen = slice(seen, seen + len(block)), seen + len(block)
         if seen <= len(targets):  # past that, rows are only counted, for the message
             covariance.update(np.hstack([block, targets.rows(places)]))
             kept.append(block[chosen[places]])
-    if chosen is None or seen != len(targets):
+    if seen != len(targets):
         raise InputError(
             f"there are {seen:,} rows of features but {len(targets):,} targets; give one for each row, in that order"
         )

@@ -5,7 +5,7 @@ df₂ and the bias. A sweep of δ on the rows in hand measures all three.
 """
 
 from dataclasses import dataclass, fields, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
@@ -98,7 +98,7 @@ class RidgePath:
         return [getattr(self, field.name) for field in fields(self)]
 
 
-def _variance(df2: Array, n: float) -> Array:
+def _variance(df2: Any, n: float) -> Any:
     """Over the bias, for Gaussian rows. The intercept costs the factor 1 + 1/n."""
     return (1 + 1 / n) / np.maximum(1 - df2 / (n - 1), 1e-12) - 1
 

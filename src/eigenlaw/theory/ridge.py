@@ -87,7 +87,7 @@ def _error(log_kappa: float, problem: Problem, n: float, width: float) -> float:
 
 
 def _least_error(problem: Problem, n: float, width: float) -> float:
-    """Every κ above that of δ = 0 belongs to some ridge. A coarse search comes first, as there can be several minima."""
+    """Every κ above that of δ = 0 belongs to some ridge. A coarse search comes first, for several minima can occur."""
     top = np.log(problem.eigenvalues.max())
     grid = [*np.arange(_log_kappa(problem, n, width, 0.0), top + 5), top + _FAR]
     errors = [_error(point, problem, n, width) for point in grid]

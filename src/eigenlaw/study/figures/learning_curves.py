@@ -38,7 +38,7 @@ ABOUT = About(
     r"with no penalty) fits $n$ rows. On the right, stochastic gradient descent (SGD) takes $t$ steps of one fresh row "
     r"each, at a quarter of the largest stable rate. Lines are predicted from the spectrum and the target power "
     r"$w_j = \lambda_j b_j^2$, with nothing fitted. Points are real fits.",
-    argument=r"With $n$ rows, least squares learns about the first $n$ directions. SGD learns direction $j$ after about "
+    argument=r"With $n$ rows, least squares learns about the first $n$ directions. SGD learns direction $j$ in about "
     r"$1/\lambda_j$ steps, so it has $k \approx t^{1/\alpha}$ of them after $t$ steps. The error is the power in the "
     r"others, $\sum_{j>k} w_j \sim k^{-(\alpha+2\beta-1)}$.",
     status="The SGD prediction is exact for Gaussian rows, and the ridge prediction becomes exact as $n$ grows. The "
@@ -165,7 +165,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
     off = max(abs(_worst_ratio(results, method) - 1) for method in METHODS)
     return Answer(
         rf"At $\alpha = {law['alpha']:g}$ the error falls as $n^{{{-ridge:.2f}}}$ for ridge and $t^{{{-sgd:.2f}}}$ for "
-        f"SGD, where the spectrum predicts the exponents {_expected(law, 'ridge'):.2f} and {_expected(law, 'sgd'):.2f}.",
+        f"SGD; the spectrum predicts the exponents {_expected(law, 'ridge'):.2f} and {_expected(law, 'sgd'):.2f}.",
         rf"Over all {2 * len(laws)} curves, with $\beta = {law['beta']:g}$, the exponents are within {gap:.2f} of the "
         f"prediction. Averaged over the fitted range, each curve's height is within {off:.0%} of it.",
     )

@@ -34,14 +34,14 @@ ABOUT = About(
     question="Do the spectrum and the target power predict the test error on real features, where α alone does not?",
     shows=f"Ridge regression reads three targets from one representation: the current token and the next one (each as "
     f"one of the {CLASSES - 1} commonest, or another), and the place in the corpus, which for the addresses is their "
-    r"date. The target power $w_j$ is the variance of a target that direction $j$ explains, and the noise $\sigma^2$ is "
+    r"date. The target power $w_j$ is a target's variance that direction $j$ explains, and the noise $\sigma^2$ is "
     r"what none explains. Points are fits to $n$ rows, tested on the others, at the best ridge. That ridge and $n$ set "
     r"$\kappa$, the eigenvalue below which directions are not yet learnt.",
     argument=r"The three targets share one spectrum, and so one $\alpha$. To predict from $\alpha$ alone, we take "
     r"$\lambda_j = j^{-\alpha}$ and a target that favours no direction, so that $w_j$ is proportional to $\lambda_j$. "
     "It is given the true noise and total power.",
     status="The formula is derived for Gaussian rows. Canatar, Bordelon and Pehlevan (2021) applied it to real data.",
-    limits="The spectrum and the power come from the same pool of rows as the fits, so this tests the formula and is no "
+    limits="The spectrum and the power come from the same rows as the fits, so this tests the formula and is no "
     "forecast. Test rows can share a passage with training rows, which makes the place easier to read. Only a linear "
     "readout is trained.",
 )
@@ -96,7 +96,7 @@ def _misses(results: Results, fits: FitTable, kind: str, predictor: str) -> dict
 
 
 def _name(results: Results, kind: str) -> str:
-    return f"{pretty(results['model'])}'s {PLACES[kind]}"
+    return f"{'the ' * (results['model'] == 'small')}{pretty(results['model'])}'s {PLACES[kind]}"
 
 
 def _curves(panel: Panel, found: Tasks, alpha: float, tasks: dict[str, tuple[str, str]]) -> None:
@@ -129,7 +129,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     kind, found = next(iter(results["representations"].items()))
     alpha = fits.estimate(kind).value
     sheet.layout(2)
-    panel = sheet.panel(f"Three targets in {_name(results, kind)}", RANK, "share of power up to rank $j$", log="x")
+    panel = sheet.panel(f"Targets in {_name(results, kind)}", RANK, "share of power up to rank $j$", log="x")
     _powers(panel, found, alpha, TASKS)
     panel = sheet.panel("Their learning curves", "rows $n$", "test error / variance", log="x")
     _curves(panel, found, alpha, TASKS)
@@ -168,7 +168,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
     control = np.abs(_ratios(results, fits, kind, "random", "spectrum") - 1).mean()
     return Answer(
         f"On {_name(results, kind)}, spectrum and target power predict three learning curves to within {power:.1%} on "
-        rf"average; $\alpha$ alone misses by up to {alpha:.0%}.",
+        rf"average; $\alpha$ alone misses by up to {alpha:.1%}.",
         f"That miss is for the {worst}. The whole spectrum without the target power misses by up to {spectrum:.0%}, "
         f"against {control:.0%} for a control whose target favours no direction.",
     )
