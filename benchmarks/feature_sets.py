@@ -113,5 +113,23 @@ def photos() -> Set:
     return np.tanh(_projected(rows, 600, "tanh")), rows.reshape(ROWS, -1, 3).mean(axis=1, dtype=np.float64)
 
 
-TUNING = (pixels, relu, pythia)  # the forecast's constants were chosen on these, and on Gaussian rows
-HELD_OUT = (fourier, halves, minilm, words, photos)
+def pairs() -> Set:
+    """Counts of letter pairs in 300 characters → date of the address"""
+    rng = stream(0, "pairs")
+    texts = [np.frombuffer(re.sub("[^a-z]+", "`", text.lower()).encode(), np.uint8) - 96 for text in addresses("0.1.2")]
+    passages = [
+        (k, text[start : start + 300]) for k, text in enumerate(texts) for start in range(0, len(text) - 300, 300)
+    ]
+    places, letters = map(np.array, zip(*(passages[k] for k in rng.permutation(len(passages))[:ROWS]), strict=True))
+    counts = [np.bincount(27 * row[:-1].astype(int) + row[1:], minlength=27**2) for row in letters]
+    return np.array(counts, np.float32), places[:, None] / len(texts)
+
+
+def edges() -> Set:
+    """Sizes of the pixels' differences, at half resolution → class"""
+    images = _fashion()[0].reshape(-1, 14, 2, 14, 2).mean(axis=(2, 4))
+    return np.hstack([np.abs(np.diff(images, axis=axis)).reshape(ROWS, -1) for axis in (1, 2)]), _fashion()[1]
+
+
+TUNING = (pixels, relu, pythia, halves, photos)  # constants were chosen on these, and on Gaussian rows
+HELD_OUT = (fourier, minilm, words, pairs, edges)

@@ -70,6 +70,13 @@ def test_intervals_hold_the_planted_curve(dim, ridge, rng):
     assert np.median([each.high[1] / each.low[1] for each in curves]) < 1.7
 
 
+def test_features_that_one_row_alone_has_do_not_upset_a_forecast(rng):
+    x, y = problem(rng, 400, 30)
+    rare = np.eye(400, 6) * [1, 1, 1e-3, 1e-3, 1e-3, 1e-3] + np.eye(400, 6, -6) * 1e-5
+    plain, curve = el.learning_curve(x, y, 3200), el.learning_curve(np.c_[x, rare], y, 3200)
+    assert [curve.error, curve.high] == [pytest.approx(each, rel=0.05) for each in (plain.error, plain.high)]
+
+
 def test_the_best_ridge_is_near_the_bayes_one(rng):
     x = rng.standard_normal((3000, 100)) / np.arange(1, 101)
     y = x @ rng.standard_normal((100, 30)) + 0.5 * rng.standard_normal((3000, 30))
@@ -122,6 +129,7 @@ def test_suspicious_features_and_targets_are_named(rng):
     leaked = el.learning_curve(np.c_[x, y], y)
     assert "exact_fit" in codes(leaked) and leaked.error[-1] < 1e-6
     assert "one_direction" in codes(el.learning_curve(np.c_[x, 1e12 * rng.random(200)], y))
+    assert codes(el.learning_curve(x, y + 30 * np.eye(200, 1), 50)) == ["heavy_errors"]
     assert codes(el.learning_curve(x, np.arange(200), 50)) == ["targets_count_rows"]
     assert codes(el.learning_curve(x, ["Cat", *["cat"] * 99, *["dog"] * 100], 50)) == ["single_labels"]
 

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from eigenlaw.base.arrays import Array
+from eigenlaw.base.arrays import Array, leading_run
 from eigenlaw.fits.principal_axes import PrincipalAxes
 from eigenlaw.fits.ridge_path import RidgePath
 
 _TRUSTED = 0.6  # df₁ over the rows in hand, up to which real features give the bias to within a few percent
+_MOST_EXCESS = 2.0  # past it, a few rows with directions of their own decide the estimate of the bias
 _THEORY_DOUBT = 0.01  # of the log error, and as much again for each doubling past the rows in hand
 _SETTLED = 0.99  # the lower bound over the upper, from which the spectrum alone decides
 
@@ -24,11 +25,12 @@ class Prediction(NamedTuple):
     source: str
 
 
-def predictions(axes: PrincipalAxes, sizes: Array, ridge: float | None) -> list[Prediction]:
+def predictions(axes: PrincipalAxes, path: RidgePath, sizes: Array, ridge: float | None) -> list[Prediction]:
     """Past the rows in hand, the spectrum bounds the error, and a fitted curve says where between the bounds it is."""
-    path, rows = RidgePath.of(axes), axes.n_samples
+    rows = axes.n_samples
     used = max(path.at(rows, ridge).place, path.at(rows, None).place)
-    last = max(int(np.ceil(used)), int((path.df1 < _TRUSTED * (rows - 1)).sum()) - 1)
+    trusted = (path.df1 < _TRUSTED * (rows - 1)) & (path.excess < _MOST_EXCESS)
+    last = max(int(np.ceil(used)), leading_run(trusted) - 1)
     least, most = path.continued(last, len(axes.scatter) if len(axes.scatter) < rows - 1 else axes.dim)
     known = np.geomspace(rows / 16, rows, 9)
     trend = power_law_with_floor(known, np.array([path.at(n, None).error for n in known]))

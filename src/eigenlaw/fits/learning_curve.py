@@ -13,12 +13,14 @@ from eigenlaw.base.notes import Note
 from eigenlaw.fits.forecast import Prediction, predictions
 from eigenlaw.fits.paired_files import file_features, file_targets, target_reading
 from eigenlaw.fits.principal_axes import PrincipalAxes
+from eigenlaw.fits.ridge_path import RidgePath
 from eigenlaw.fits.targets import Targets
 from eigenlaw.readers.files import FileRows
 from eigenlaw.readers.reading import Reading
 from eigenlaw.theory.regression import counts, non_negative
 
 REACH = 8  # times the rows in hand, up to which forecasts have been tested
+_HEAVY = 3.0  # the spread of the rows' errors over their mean; it is √2 for Gaussian residuals
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +117,8 @@ def curve_of(blocks: Iterable[Array], targets: Targets, sizes: Any, ridge: float
         raise InputError(f"a size of {sizes.max():g} is more rows than can be counted; keep to 10¹⁵")
     ridge = None if ridge is None else non_negative(ridge, "ridge")
     axes = PrincipalAxes.of(blocks, targets)
-    found = predictions(axes, sizes, ridge)
+    path = RidgePath.of(axes)
+    found = predictions(axes, path, sizes, ridge)
     error, low, high, ridges, source = zip(*found, strict=True)
     power, noise = axes.target_power()
     read = blocks.notices if isinstance(blocks, FileRows) else ()
@@ -133,7 +136,7 @@ def curve_of(blocks: Iterable[Array], targets: Targets, sizes: Any, ridge: float
         n_samples=n,
         dim=axes.dim,
         classes=targets.classes,
-        warnings=(*read, *targets.notes, *_warnings(axes, dict(zip(map(int, sizes), found, strict=True)))),
+        warnings=(*read, *targets.notes, *_warnings(axes, path, dict(zip(map(int, sizes), found, strict=True)))),
     )
 
 
@@ -148,7 +151,7 @@ def _batches(features: Any) -> Iterator[Array]:
         yield rows
 
 
-def _warnings(axes: PrincipalAxes, found: dict[int, Prediction]) -> Iterator[Note]:
+def _warnings(axes: PrincipalAxes, path: RidgePath, found: dict[int, Prediction]) -> Iterator[Note]:
     n, scatter = axes.n_samples, axes.scatter
     if fitted := [size for size, each in found.items() if each.source != "spectrum"]:
         yield Note(
@@ -161,6 +164,11 @@ def _warnings(axes: PrincipalAxes, found: dict[int, Prediction]) -> Iterator[Not
             "forecast_far",
             f"forecasts have been tested up to {REACH} times the rows given, which is n = {REACH * n:,}; do not rely "
             "on the error or its interval beyond that",
+        )
+    if path.spread[int(path.at(n, None).place)] > _HEAVY:
+        yield Note(
+            "heavy_errors",
+            "a few rows carry much of the error; the formula is then rough, and may miss by more than its interval",
         )
     if len(scatter) < min(n - 1, axes.dim) and scatter[1:].sum() < 1e-6 * scatter[0]:
         yield Note(

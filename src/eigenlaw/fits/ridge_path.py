@@ -32,7 +32,7 @@ class RidgePath:
     """Arrays along falling κ.
 
     `bias` is σ² + Σ w κ²/(λ + κ)², with the relative standard error `sampling`. `excess` is how many times the variance
-    of a fit exceeds that on Gaussian rows.
+    of a fit exceeds that on Gaussian rows. `spread` is the standard deviation of the rows' errors over their mean.
     """
 
     kappa: Array
@@ -41,6 +41,7 @@ class RidgePath:
     bias: Array
     excess: Array
     sampling: Array
+    spread: Array
 
     @classmethod
     def of(cls, axes: PrincipalAxes) -> "RidgePath":
@@ -57,6 +58,7 @@ class RidgePath:
             "bias": error / inflation,
             "excess": np.maximum((inflation - 1) / (gaussian - 1), 1e-3),
             "sampling": spread * np.sqrt(fourth) / second,
+            "spread": spread,
         }
         fine = np.linspace(0, len(ridges) - 1, _REFINED * len(ridges))
         logs = scipy.interpolate.pchip_interpolate(np.arange(len(ridges)), np.log([*columns.values()]), fine, axis=1)
@@ -70,7 +72,7 @@ class RidgePath:
             place = float((self.bias * (1 + self.excess * _variance(self.df2, n)))[possible].argmin())
         else:
             place = float(np.interp(n - 1, self.df1 + ridge / self.kappa, places))
-        kappa, df1, df2, bias, excess, sampling = (np.interp(place, places, each) for each in self._columns())
+        kappa, df1, df2, bias, excess, sampling, _ = (np.interp(place, places, each) for each in self._columns())
         variance = excess * _variance(df2, n)
         # The variance is less sure where the rows are far from Gaussian, or nearly interpolated.
         unsure = variance / (1 + variance) * np.hypot(np.log(excess) / 2, 1 / max(n - 1 - df2, 1))
@@ -83,11 +85,11 @@ class RidgePath:
         At most, all that is left there is noise. At least, each further doubling of df₁ removes as much as the last
         two did on average. df₁ follows D/(1 + cκ^p), which holds for a flat spectrum and for a long power law.
         """
-        kappa, df1, df2, bias, excess, sampling = (each[last] for each in self._columns())
+        kappa, df1, df2, bias, *others = (each[last] for each in self._columns())
         lower, unused = np.exp2(-np.arange(1, 2048) / 32), max(1 - df1 / dim, 1e-12)
         power = np.clip((df1 - df2) / (df1 * unused), 0.05, 1)
         more = df1 / (1 - unused + unused * lower**power)
-        tails = kappa * lower, more, more * (1 - power * (1 - more / dim)), bias, excess, sampling
+        tails = kappa * lower, more, more * (1 - power * (1 - more / dim)), bias, *others
         pairs = zip(self._columns(), tails, strict=True)
         most = RidgePath(*(np.append(head[: last + 1], np.broadcast_to(tail, lower.shape)) for head, tail in pairs))
         fall = max(np.interp(df1 / 4, self.df1, self.bias) - bias, 0) / 2
