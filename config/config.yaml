@@ -188,3 +188,10 @@ estimator_accuracy:
 regimes:
   measure: {controls: 3}
   claims: {share: 0.5}
+learning_curves:
+  measure: {alphas: [1.5, 2, 3], beta: 0, dim: 4096, rows: 128, steps: 2048, draws: 12}
+  claims: {exponent: 0.15, factor: 1.1}
+real_learning_curves:  # of the last pretrained model; the first representation makes the main figure
+  measure: {representations: [final, context], rows: 8192, draws: 4}
+  fit: {window: [11, 100]}
+  claims: {error: 0.05}

@@ -39,3 +39,7 @@ eigenvectors:
   measure: {draws: 10}
 estimator_accuracy:
   measure: {dim: 1000, draws: 300, window: [11, 100]}
+learning_curves:
+  measure: {dim: 32768, rows: 1024, steps: 32768, draws: 40}
+real_learning_curves:
+  measure: {rows: 65536, draws: 10}

@@ -50,3 +50,7 @@ image_layers:
   fit: {window: [1, 40]}
 estimator_accuracy:
   measure: {dim: 128, draws: 6, window: [6, 32]}
+learning_curves:
+  measure: {dim: 2048, steps: 1024}
+real_learning_curves:
+  measure: {rows: 4096}

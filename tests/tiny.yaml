@@ -79,3 +79,7 @@ regimes:
   measure: {controls: 1}
 estimator_accuracy:
   measure: {dim: 64, ratios: [1, 4], draws: 2, window: [4, 16]}
+learning_curves:
+  measure: {alphas: [2], dim: 512, rows: 32, steps: 64, draws: 4}
+real_learning_curves:
+  measure: {representations: [context], rows: 1024, draws: 2}

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from eigenlaw.fits.dimensions import effective_dimensions
     from eigenlaw.fits.exponent import fit
     from eigenlaw.fits.input_exponent import recover_exponent
+    from eigenlaw.fits.learning_curve import learning_curve
     from eigenlaw.plots.single import plot
     from eigenlaw.plots.tracking import track
     from eigenlaw.representations.contexts import context_covariance
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from eigenlaw.theory.finite_width import predict_spectrum
     from eigenlaw.theory.population import population_spectrum
     from eigenlaw.theory.products import count_products, distinct_index_spectrum, largest_products
+    from eigenlaw.theory.ridge import ridge_curve
+    from eigenlaw.theory.sgd import sgd_curve
 
 __version__ = "0.1.0"
 
@@ -35,13 +38,16 @@ __all__ = [
     "feature_kernel",
     "fit",
     "largest_products",
+    "learning_curve",
     "load",
     "plot",
     "population_spectrum",
     "predict_spectrum",
     "record",
     "recover_exponent",
+    "ridge_curve",
     "second_chaos_features",
+    "sgd_curve",
     "spectrum",
     "token_spectrum",
     "track",
@@ -57,6 +63,9 @@ _HOMES = {
     "effective_dimensions": "fits.dimensions",
     "feature_kernel": "representations.kernels",
     "fit": "fits.exponent",
+    "learning_curve": "fits.learning_curve",
+    "ridge_curve": "theory.ridge",
+    "sgd_curve": "theory.sgd",
     "load": "spectra.spectrum",
     "plot": "plots.single",
     "count_products": "theory.products",

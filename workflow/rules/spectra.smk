@@ -139,6 +139,16 @@ use rule spectrum as estimator_trials with:
         **settings("kind", "dim", "ratios", "alphas", "draws", "window"),
 
 
+use rule spectrum as learning_curve with:
+    """Test errors of ridge and SGD, predicted and measured: on Gaussian rows, or on a model's representations."""
+    input:
+        unpack(reads("text", "table", "model")),
+    output:
+        "{results}/spectra/{name,learning_.+}.npz",
+    params:
+        **settings("alphas", "beta", "dim", "rows", "steps", "draws"),
+
+
 ruleorder: token_spectrum > context_spectrum > attention > transformer_spectra > training_dynamics > spectrum
 ruleorder: random_features > sampled_features > prediction > proof_step > eigenvectors > spectrum
-ruleorder: array_spectrum > single_regime > estimator_trials > spectrum
+ruleorder: array_spectrum > single_regime > estimator_trials > learning_curve > spectrum

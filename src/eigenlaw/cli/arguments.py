@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from eigenlaw import __version__
 from eigenlaw.cli.model_flags import add_model_flags
+from eigenlaw.cli.curve_arguments import add_curve
 
 
 class _Parser(argparse.ArgumentParser):
@@ -23,6 +24,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     for name, add, summary in (
         ("fit", _fit, "fit the spectrum of samples, a covariance matrix or eigenvalues"),
         ("model", _model, "measure a Hugging Face model's spectra on a text or on images"),
+        ("curve", lambda parser: add_curve(parser, _reading, _count), "predict the test error against the rows"),
         ("study", _study, "run the whole study"),
         ("verify", _verify, "check an archive of the study"),
     ):
@@ -30,8 +32,8 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     words = list(sys.argv[1:] if arguments is None else arguments)
     split = words.index("--") if words[:1] == ["study"] and "--" in words else len(words)
     options, others = parser.parse_known_args(words[:split])
-    if others and options.command in ("fit", "study") and not any(word.startswith("-") for word in others):
-        getattr(options, "files" if options.command == "fit" else "targets").extend(others)  # given after an option
+    if others and options.command in ("fit", "curve", "study") and not any(word.startswith("-") for word in others):
+        getattr(options, "targets" if options.command == "study" else "files").extend(others)  # given after an option
     elif others:
         hint = " (Snakemake's own flags go after --)" if options.command == "study" else ""
         commands.choices[options.command].error(f"unknown arguments: {' '.join(others)}{hint}")

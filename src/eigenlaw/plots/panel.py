@@ -108,10 +108,12 @@ class Panel:
         """A label beside a curve, at a point of the data."""
         self.ax.text(x, y, words, color=colour, **options)
 
-    def points(self, label: str, x: Any, y: Any, colour: str, *, band: tuple[Any, Any], marker: str = "o") -> None:
+    def points(
+        self, label: str, x: Any, y: Any, colour: str, *, band: tuple[Any, Any], marker: str = "o", legend: bool = True
+    ) -> None:
         """Separate values with error bars from `band` = (low, high)."""
         self.ax.vlines(x, *band, color=colour)
-        self.ax.plot(x, y, marker, color=colour, label=label)
+        self.ax.plot(x, y, marker, color=colour, label=label if legend else None)
         self._record(label, {"x": x, "y": y, "low": band[0], "high": band[1]})
 
     def window(self, ranks: Sequence[int], name: str = "fit window", *, legend: bool = True) -> None:
