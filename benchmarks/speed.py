@@ -117,9 +117,10 @@ def kernels() -> Iterator[Result]:
 def transformer() -> Iterator[Result]:
     import torch
 
+    from eigenlaw.representations.loading import load_model
     from eigenlaw.representations.sequences import batches_of
     from eigenlaw.representations.sites import transformer_sites
-    from eigenlaw.representations.transformer import load_model, stream_activations
+    from eigenlaw.representations.transformer import stream_activations
 
     model, batches = load_model(locate(MODEL)[0]), batches_of(real_text().sequences(256)[:64])
     taps = {name: tap for name, tap in transformer_sites(model).items() if name.startswith(("layer", "final"))}

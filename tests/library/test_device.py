@@ -15,8 +15,9 @@ from eigenlaw.base.memory import cgroup_limits
 from eigenlaw.cli.main import main
 from eigenlaw.data.gaussian import power_law
 from eigenlaw.representations.attention import RandomAttention
+from eigenlaw.representations.loading import load_model
 from eigenlaw.representations.sites import transformer_sites
-from eigenlaw.representations.transformer import load_model, stream_activations
+from eigenlaw.representations.transformer import stream_activations
 
 GPU = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))
 

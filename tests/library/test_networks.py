@@ -5,10 +5,11 @@ import transformers
 from numpy.testing import assert_allclose
 
 from eigenlaw.representations.hub import locate
+from eigenlaw.representations.loading import load_model, untrained_twin
 from eigenlaw.representations.mlp import MLP, layer_covariances
 from eigenlaw.representations.sites import transformer_sites
 from eigenlaw.representations.tokenizing import load_tokenizer, tokenize
-from eigenlaw.representations.transformer import load_model, stream_activations, untrained_twin
+from eigenlaw.representations.transformer import stream_activations
 
 SIZE = {"vocab_size": 50, "hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
 # The config, the final norm, and the last MLP's down projection.

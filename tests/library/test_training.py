@@ -9,10 +9,10 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from eigenlaw.data.text import Text
 from eigenlaw.representations import training
+from eigenlaw.representations.loading import load_model
 from eigenlaw.representations.sequences import PAD, sample_sequences
 from eigenlaw.representations.sites import transformer_sites
 from eigenlaw.representations.tokenizing import train_tokenizer
-from eigenlaw.representations.transformer import load_model
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.study.jobs.transformers import extract
 

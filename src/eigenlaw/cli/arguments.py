@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from eigenlaw import __version__
-from eigenlaw.cli.model_flags import add_model_flags
 from eigenlaw.cli.curve_arguments import add_curve
+from eigenlaw.cli.model_flags import add_model_flags
 
 
 class _Parser(argparse.ArgumentParser):

@@ -10,7 +10,6 @@ import torch
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.foreign import refused_as
-from eigenlaw.representations.loading import load_model, untrained_twin  # noqa: F401  (imported from here too)
 from eigenlaw.representations.probe import REMEDY
 from eigenlaw.representations.sequences import PAD, Frame
 from eigenlaw.representations.site_rows import Pass, Pool, Precision, pooled, stream_sites

@@ -46,7 +46,7 @@ def draw_figure(
         return made
 
     main = sheet(draw, size, title * titles, "figures")
-    more = sheet(details or draw, "details", f"{title}: details", "details")
+    more = sheet(details or draw, "details", f"Details: {title}", "details")
     if outputs[-1].parent.name == "slides":
         sheet(draw, "slide", "", "slides")
     parts = chain(

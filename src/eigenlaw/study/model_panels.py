@@ -35,13 +35,20 @@ def break_inside(fits: FitTable, name: str) -> int | None:
 
 
 def fitted_points(
-    panel: Panel, label: str, spectrum: Spectrum, window: tuple[int, int], colour: str, *, legend: bool = True
+    panel: Panel,
+    label: str,
+    spectrum: Spectrum,
+    window: tuple[int, int],
+    colour: str,
+    *,
+    legend: bool = True,
+    rest: str = GREY,
 ) -> None:
-    """λ_j / trace as grey points, and in `colour` over the window. `legend` gives the grey ones a row."""
+    """λ_j / trace as small points of the colour `rest`, and large ones over the window. `legend` names the small ones."""
     shares = spectrum.eigenvalues / spectrum.eigenvalues.sum()
     ranks = np.union1d(log_spaced(1, max(window[1], before_cutoff(spectrum)), 150), window)
     inside = ranks[(window[0] <= ranks) & (ranks <= window[1])]
-    panel.line("ranks outside the fit", ranks, shares[ranks - 1], GREY, "o-", weight=0.55, legend=legend)
+    panel.line("ranks outside the fit", ranks, shares[ranks - 1], rest, "o-", weight=0.55, legend=legend)
     panel.line(label, inside, shares[inside - 1], colour, "o")
 
 

@@ -101,7 +101,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     for name in dict.fromkeys([names[0], names[-1]]):
         final, window, alpha = results["models"][name]["sites"]["final"], fits.window(name), fits.estimate(name).value
         label = f"{pretty(name)}: {law(alpha)} on {window[0]}–{window[1]}"
-        fitted_points(panel, label, final, window, colour(name), legend=name == names[0])
+        fitted_points(panel, label, final, window, colour(name), legend=False, rest=colour(name))
         panel.law("fit", final, window, alpha, over="trace", legend=name == names[-1], weight=0.7)
     if results["pretrained"]:
         flattest, label = results["models"][names[0]]["sites"]["final"], f"lecture: {law(LECTURE_ALPHA)}"
@@ -110,7 +110,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         line.set_linestyle(":")
         panel.text(label, *np.sqrt(np.array(line.get_xydata()).prod(axis=0)) * (1, 1.2), va="bottom")
     panel.ax.set_ylim(bottom=panel.ax.get_ylim()[0] / 8)
-    panel.legend(corner="lower left")
+    panel.legend("large points: the fitted ranks", "lower left")
     _draw_exponents(sheet.panel("Exponent of each model", r"$\alpha$", "", log=""), results, fits)
 
 
@@ -129,10 +129,7 @@ def _draw_exponents(panel: Panel, results: Results, fits: FitTable) -> None:
             panel.line(f"{pretty(name)}, {words}", x, [y] * len(x), colour(name), style, weight=weight, legend=False)
             if row == 0:
                 panel.line(words, [], [], INK, style, weight=weight)
-        backing = {"facecolor": "white", "linewidth": 0, "pad": 0}
-        panel.text(
-            f"{alphas[0]:.2f}", alphas[0], row - 1.05 * drop, colour(name), ha="center", size="small", bbox=backing
-        )
+        panel.text(f"{alphas[0]:.2f}", alphas[0], row - 1.05 * drop, colour(name), ha="left", size="small")
     name_rows(panel, [pretty(name) for name in names], [colour(name) for name in names], 0.3)
     if results["pretrained"]:
         panel.line(f"lecture: {LECTURE_ALPHA}", [LECTURE_ALPHA] * 2, [-0.4, len(names) - 0.5], INK, ":")

@@ -60,6 +60,8 @@ KINDS: dict[Literal["token", "context", "final"], tuple[str, str]] = {
     "final": ("final state", GREEN),
 }
 
+MARKERS = {"token": "s-", "context": "x-", "final": "^-"}
+
 
 class Run(TypedDict):
     """The lists have one entry for each checkpoint."""
@@ -95,8 +97,9 @@ def needs(
 
 
 def follow(model: Path, text: Text, probed: int, length: int, dim: int, rng: np.random.Generator) -> Run:
+    from eigenlaw.representations.loading import load_model
     from eigenlaw.representations.taps import Tap
-    from eigenlaw.representations.transformer import embedding_rows, load_model, stream_activations
+    from eigenlaw.representations.transformer import embedding_rows, stream_activations
 
     run: Run = read(model / "training.json") | {"token": [], "context": [], "final": []}
     seed = rng.integers(2**63)
@@ -142,7 +145,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel = _against_steps(sheet, results, "Exponent of the spectrum", r"$\alpha$")
     for kind in sorted(KINDS, key=lambda kind: _alphas(results, fits, kind)[-1], reverse=True):
         (words, shade), ranks = KINDS[kind], fits.ranks(f"{kind} step 0")
-        estimates(panel, f"{words},\n{ranks}", steps, _alphas(results, fits, kind), shade)
+        estimates(panel, f"{words},\n{ranks}", steps, _alphas(results, fits, kind), shade, MARKERS[kind])
         broken = [step for step in steps if break_inside(fits, f"{kind} step {step}")]
         alphas = [fits.estimate(f"{kind} step {step}").value for step in broken]
         rings(panel, f"{words}, crossovers", broken, alphas, shade, legend=False)

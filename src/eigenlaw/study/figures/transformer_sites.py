@@ -5,6 +5,7 @@ from typing import TypedDict
 
 import numpy as np
 
+from eigenlaw.base.errors import InputError
 from eigenlaw.plots.labels import pretty
 from eigenlaw.plots.panel import OVER_TRACE
 from eigenlaw.plots.style import INK, colour
@@ -74,6 +75,8 @@ def fit(fits: FitTable, results: Results, *, first: Count, fraction: Fraction, l
 
 def _site(results: Results, name: str, words: str) -> str:
     mlps = [site for site in results["models"][name]["trained"]["sites"] if site.startswith("mlp_")]
+    if not mlps:
+        raise InputError(f"{name} has no single MLP in a block; leave transformer_sites out of figures")
     return dict(zip(LECTURE_ALPHAS, ["token_embedding", mlps[0], mlps[-1], "final"], strict=True))[words]
 
 

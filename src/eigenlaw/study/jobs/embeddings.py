@@ -58,7 +58,8 @@ def draw_table(text: Text, width: int, rng: np.random.Generator) -> Array:
 
 
 def read_table(text: Text, model: ModelFiles) -> Array:
-    from eigenlaw.representations.transformer import embedding_rows, load_model
+    from eigenlaw.representations.loading import load_model
+    from eigenlaw.representations.transformer import embedding_rows
 
     return embedding_rows(load_model(folder_of(model)), text.vocabulary)
 

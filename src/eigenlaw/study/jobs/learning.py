@@ -105,7 +105,7 @@ def final_tasks(text: Text, model: ModelFiles, rows: int, draws: int, rng: np.ra
     """The first position of each run is read but gives no row, as its state is unlike the others."""
     import torch
 
-    from eigenlaw.representations.transformer import load_model
+    from eigenlaw.representations.loading import load_model
 
     network = load_model(folder_of(model))
     length = min(RUN, int(getattr(network.config, "max_position_embeddings", 0) or RUN))

@@ -91,9 +91,10 @@ def extract(
     rng: np.random.Generator,
     twin: np.random.Generator | None,
 ) -> Shard:
+    from eigenlaw.representations.loading import load_model
     from eigenlaw.representations.sites import layers_with_mlp, transformer_blocks, transformer_sites
     from eigenlaw.representations.tokenizing import load_tokenizer, special_frame
-    from eigenlaw.representations.transformer import load_model, position_limit, stream_activations
+    from eigenlaw.representations.transformer import position_limit, stream_activations
 
     folder = folder_of(model)
     network = load_model(folder) if twin is None else _untrained(folder, twin)
@@ -124,7 +125,7 @@ def extract(
 
 def _untrained(folder: Path, rng: np.random.Generator) -> Any:
     """The weights that training began with, if the folder keeps them: a config does not say how they were drawn."""
-    from eigenlaw.representations.transformer import load_model, untrained_twin
+    from eigenlaw.representations.loading import load_model, untrained_twin
 
     start = folder / "checkpoints" / "step_0"
     return load_model(start) if start.is_dir() else untrained_twin(folder, int(rng.integers(2**63)))

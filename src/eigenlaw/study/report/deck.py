@@ -44,7 +44,7 @@ def write_deck(
         _place(deck.pages[index], *picture)
     for part, index in starts.items():
         deck.add_outline_item(part, index)
-    deck.metadata = {"/Title": _TITLE, "/Creator": f"eigenlaw format version {FORMAT_VERSION}"}
+    deck.add_metadata({"/Title": _TITLE, "/Creator": f"eigenlaw format version {FORMAT_VERSION}"})
     with atomic(outputs[0]) as scratch:
         deck.write(scratch)
 
