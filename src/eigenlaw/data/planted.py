@@ -28,3 +28,9 @@ def broken_law(dim: int, head: float, tail: float, rank: int) -> Array:
     """Exponent `head` up to `rank` and `tail` after it."""
     ratio = np.arange(1, dim + 1) / rank
     return np.where(ratio <= 1, ratio**-head, ratio**-tail)
+
+
+def noisy_repeats(signal: Array, noise: Array, rng: np.random.Generator, count: int = 2) -> Array:
+    """(count, n, D): `signal` plus Gaussian noise whose covariance has the eigenvalues `noise`, in random directions."""
+    directions = np.linalg.qr(rng.standard_normal((len(noise), len(noise))))[0]
+    return signal + rng.standard_normal((count, *signal.shape)) * np.sqrt(noise) @ directions

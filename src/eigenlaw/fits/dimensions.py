@@ -9,6 +9,7 @@ import scipy
 from eigenlaw.base.errors import InputError
 from eigenlaw.fits.inversion import invert
 from eigenlaw.fits.window import as_spectrum
+from eigenlaw.spectra.repeats import Repeats
 from eigenlaw.spectra.spectrum import Spectrum
 
 
@@ -61,7 +62,7 @@ def effective_dimensions(spectrum: Spectrum, *, thresholds: Sequence[float] = (0
 
 def _corrected(spectrum: Spectrum, ratio: float) -> float | None:
     """The ratio of the unbiased estimates of (tr Σ)² and tr Σ² from m independent Gaussian rows."""
-    if spectrum.n_samples is None or spectrum.dim is None:
+    if spectrum.n_samples is None or spectrum.dim is None or isinstance(spectrum.groups, Repeats):
         return None
     m = float(spectrum.n_samples - 1)
     if len(spectrum) < min(m, spectrum.dim):

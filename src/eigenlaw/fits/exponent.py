@@ -13,6 +13,7 @@ from eigenlaw.fits.inversion import invert
 from eigenlaw.fits.slopes import slope, slope_weights
 from eigenlaw.fits.white import WHITE, white_noise_bound
 from eigenlaw.fits.window import Window, as_spectrum, choose_window, log_points, nearby_windows
+from eigenlaw.spectra.repeats import Repeats
 from eigenlaw.spectra.spectrum import Spectrum
 
 METHODS = ("ols", "weighted", "corrected")
@@ -83,7 +84,8 @@ def fit(spectrum: Spectrum, *, ranks: Sequence[int] | None = None, method: str |
         warnings.append(WHITE)
     if method != "corrected":
         alphas = {each: float(c @ log_points(values / values[0], each)[1]) for each, c in weights.items()}
-        if spectrum.n_samples is not None and spectrum.n_samples < 10 * max(spectrum.dim or 0, 10 * window[1]):
+        sampled = spectrum.n_samples is not None and not isinstance(spectrum.groups, Repeats)
+        if sampled and (spectrum.n_samples or 0) < 10 * max(spectrum.dim or 0, 10 * window[1]):
             warnings.append(
                 Note(
                     "uncorrected",
@@ -98,7 +100,7 @@ def fit(spectrum: Spectrum, *, ranks: Sequence[int] | None = None, method: str |
         alpha, half = alphas[window], float(inversion.slope(weights[window], window).half_width)
         interval = min(alpha, max(0.0, alpha - half)), alpha + half  # sorted eigenvalues never rise
         values = np.exp(inversion.log_population)
-        warnings += inversion.warnings
+        warnings += [*inversion.warnings, *resolution_warnings(spectrum, window[1])]
         if window[1] > inversion.effective_rows / 2:
             warnings.append(
                 Note(
@@ -120,6 +122,18 @@ def corrected_slope(spectrum: Spectrum, window: Window, spikes: int, *, leave_ou
     else:
         return invert(spectrum, leave_out=leave_out).slope(slope_weights(window), window)
     return Estimate(np.array(value), np.array(half), np.zeros(1))
+
+
+def resolution_warnings(spectrum: Spectrum, last: int) -> Iterator[Note]:
+    """For the signal of repeats, if noise hides the eigenvalue at rank `last`."""
+    if isinstance(repeats := spectrum.groups, Repeats):
+        clear = int(np.sum(spectrum.eigenvalues > repeats.scale * np.abs(repeats.z).min()))
+        if last > 2 * clear:
+            yield Note(
+                "signal_below_noise",
+                f"only the signal's top {clear} eigenvalues stand above the noise; the rest follow from their sum and "
+                "from assuming that the spectrum bends little",
+            )
 
 
 def _shape_warnings(values: Array, window: Window, degree: int) -> Iterator[Note]:

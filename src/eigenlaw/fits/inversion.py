@@ -18,8 +18,10 @@ from eigenlaw.fits.population import PopulationModel, RowModel
 from eigenlaw.fits.probes import Probes, parts
 from eigenlaw.fits.row_check import check_rows
 from eigenlaw.fits.sample import Sample, distinct_rows
+from eigenlaw.fits.signal import match_signal
 from eigenlaw.fits.window import Window
 from eigenlaw.spectra.groups import Groups, PendingGroups
+from eigenlaw.spectra.repeats import Repeats
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.theory.marchenko_pastur import EQUAL_ROWS, NoSolution
 
@@ -106,7 +108,8 @@ def invert(spectrum: Spectrum, *, leave_out: bool = False) -> Inversion:
     try:
         known = _known.get(spectrum)
         inversion = known[1] if known and known[0] == state else _invert(spectrum)
-        if leave_out and inversion.left_out is None and spectrum.groups and _UNCHECKED not in inversion.warnings:
+        wanted = leave_out and inversion.left_out is None and _UNCHECKED not in inversion.warnings
+        if wanted and isinstance(spectrum.groups, Groups | PendingGroups):
             inversion = _with_jackknife(inversion, spectrum.groups)
     except (NoSolution, np.linalg.LinAlgError) as error:
         raise InputError("the correction for sample size did not converge; use method='ols'") from error
@@ -115,7 +118,10 @@ def invert(spectrum: Spectrum, *, leave_out: bool = False) -> Inversion:
 
 
 def _invert(spectrum: Spectrum) -> Inversion:
-    sample, scale, groups = Sample.of(spectrum), spectrum.eigenvalues[0], spectrum.groups
+    if isinstance(groups := spectrum.groups, Repeats):
+        match = match_signal(groups, (spectrum.n_samples or 0) - 1)
+        return Inversion(match, match, groups.scale, max(1.0, match.misfit), (_NOT_CONVERGED,) * (not match.converged))
+    sample, scale = Sample.of(spectrum), spectrum.eigenvalues[0]
     model = PopulationModel.near(sample.values, sample.dim, sample.dof)
     # Φ grows with the rank and its noise does not. At full weight, a large sample would be met by steps that trade
     # ranks for one another, which Φ cannot see; so it is first fitted as loosely as a small one.

@@ -16,8 +16,9 @@ class PopulationModel:
     grows the population becomes the sample.
     """
 
-    def __init__(self, guess: Array, taper: Array, dof: int) -> None:
-        """`guess` is log t_j at every rank, and `taper` the share of its finer detail that is kept."""
+    def __init__(self, guess: Array, taper: Array, dof: int, ends: float = 1.0) -> None:
+        """`guess` is log t_j at every rank, and `taper` the share of its finer detail that is kept. `ends` scales the
+        larger changes of slope that are expected among the first ranks and towards the last."""
         dim = len(guess)
         self.bins, self.taper = fine_bins(dim, min(dim, dof)), taper
         ranks = _knot_ranks(guess)
@@ -30,7 +31,7 @@ class PopulationModel:
 
         # Changes of slope are expected to be small, except among the first ranks and towards the end.
         slopes = np.diff(np.eye(len(ranks)), axis=0) / np.diff(self.knots)[:, None]
-        self.bends = np.diff(slopes, axis=0) / (0.15 + 1 / ranks[1:-1] + 2 * ranks[1:-1] / dim)[:, None]
+        self.bends = np.diff(slopes, axis=0) / (0.15 + ends * (1 / ranks[1:-1] + 2 * ranks[1:-1] / dim))[:, None]
 
     @classmethod
     def near(cls, sample: Array, dim: int, dof: int) -> "PopulationModel":

@@ -3,6 +3,7 @@
 import numpy as np
 
 from eigenlaw.base.notes import Note
+from eigenlaw.spectra.repeats import Repeats
 from eigenlaw.spectra.spectrum import Spectrum
 
 WHITE = Note(
@@ -18,6 +19,8 @@ def white_noise_bound(spectrum: Spectrum, most_spikes: int) -> float | None:
     eigenvalues are left out if a gap follows them.
     """
     if spectrum.n_samples is None or spectrum.dim is None or spectrum.n_samples < 30 or spectrum.rank < 8:
+        return None
+    if isinstance(spectrum.groups, Repeats):  # no sample's spectrum
         return None
     dof = max(spectrum.n_samples - 1, spectrum.rank)
     if len(spectrum) < min(dof, spectrum.dim):

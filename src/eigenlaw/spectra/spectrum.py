@@ -12,6 +12,7 @@ from eigenlaw.base.arrays import Array, finite_array, leading_run, whole_number
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.notes import Note, as_notes
 from eigenlaw.spectra.groups import Groups, PendingGroups
+from eigenlaw.spectra.repeats import Repeats
 
 LARGEST_ROUND_OFF = 1e-5  # of the top eigenvalue: what a float32 eigensolver may leave below zero
 _CLIFF = 1e-4  # a fall by this factor from one rank to the next, into ...
@@ -36,7 +37,7 @@ class Spectrum:
         Remarks on the data, which every fit repeats among its warnings. Each has a `.code`, "general" for a plain
         string.
     groups : optional
-        Internal: what the corrected fit needs from the rows.
+        Internal: what the corrected fit needs from the rows, or from their repeats.
     keep_order : bool, default False
         Leaves the values as given, as a cross-validated spectrum's must be. It excludes `n_samples`.
 
@@ -52,7 +53,7 @@ class Spectrum:
     dim: int | None
     _: KW_ONLY
     notes: tuple[Note, ...]
-    groups: Groups | PendingGroups | None
+    groups: Groups | PendingGroups | Repeats | None
     keep_order: bool
 
     def __init__(
@@ -62,7 +63,7 @@ class Spectrum:
         dim: int | None = None,
         *,
         notes: Iterable[str] = (),
-        groups: Groups | PendingGroups | None = None,
+        groups: Groups | PendingGroups | Repeats | None = None,
         keep_order: bool = False,
     ) -> None:
         values = finite_array(eigenvalues, "eigenvalues", 1)
@@ -137,7 +138,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     >>> el.load("spectrum.npz")
     Spectrum(3 eigenvalues, rank=3, n_samples=100, dim=3)
     """
-    return storage.read_fields(path, rebuilt=("Spectrum", "Groups"))  # the other types are internal
+    return storage.read_fields(path, rebuilt=("Spectrum", "Groups", "Repeats"))  # the other types are internal
 
 
 def _without_round_off(descending: Array) -> Array:
