@@ -8,6 +8,7 @@ import scipy
 
 from eigenlaw.base.errors import InputError
 from eigenlaw.fits.inversion import invert
+from eigenlaw.fits.sample import is_partial
 from eigenlaw.fits.window import as_spectrum
 from eigenlaw.spectra.repeats import Repeats
 from eigenlaw.spectra.spectrum import Spectrum
@@ -17,11 +18,11 @@ from eigenlaw.spectra.spectrum import Spectrum
 class Dimensions:
     """`participation_ratio` is (Σλ)²/Σλ², and `corrected_participation_ratio` estimates the population's (None for an
     exact spectrum, or with too few rows). `entropy_rank` is exp(−Σ p log p) for p = λ/Σλ. `count_above[ε]` is N(ε),
-    the number of eigenvalues of at least ε·λ₁."""
+    the number of eigenvalues of at least ε·λ₁. The sums are None if only the first eigenvalues of a sample are known."""
 
-    participation_ratio: float
+    participation_ratio: float | None
     corrected_participation_ratio: float | None
-    entropy_rank: float
+    entropy_rank: float | None
     count_above: Mapping[float, int]
 
 
@@ -40,7 +41,7 @@ def effective_dimensions(spectrum: Spectrum, *, thresholds: Sequence[float] = (0
     Dimensions
         `participation_ratio`, (Σλ)²/Σλ²; `corrected_participation_ratio`, the population's (None for an exact spectrum,
         or with too few rows); `entropy_rank`, exp(−Σ p log p) for p = λ/Σλ; and `count_above[ε]`, the number of
-        eigenvalues of at least ε·λ₁.
+        eigenvalues of at least ε·λ₁. Given only the first eigenvalues of a sample, the three sums are None.
 
     Examples
     --------
@@ -57,6 +58,8 @@ def effective_dimensions(spectrum: Spectrum, *, thresholds: Sequence[float] = (0
     shares = spectrum.eigenvalues / spectrum.eigenvalues.sum()
     ratio = float(1 / (shares @ shares))
     counts = {float(threshold): int(np.sum(shares >= threshold * shares.max())) for threshold in thresholds}
+    if is_partial(spectrum):
+        return Dimensions(None, None, None, {share: count for share, count in counts.items() if count < len(shares)})
     return Dimensions(ratio, _corrected(spectrum, ratio), float(np.exp(scipy.special.entr(shares).sum())), counts)
 
 
