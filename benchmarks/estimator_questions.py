@@ -1,4 +1,4 @@
-"""The parts of benchmarks/estimators.py beyond one fit: comparisons, repeats, the corrected spectrum, planning, size."""
+"""The parts of benchmarks/estimators.py beyond one fit: comparisons, repeats, corrected spectra, planning, size."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -32,9 +32,9 @@ def comparisons() -> Rows:
         return {"bias": result.difference - 0.2} | found
 
     for n, correlation in product((300, 1500), (0, 0.9)):
-        yield f"gaussian n {n} r {correlation}", 2, partial(trial, "gaussian", n, correlation)
+        yield f"gaussian n {n} r {correlation}", 4, partial(trial, "gaussian", n, correlation)
     for kind in ("student", "documents"):
-        yield f"{kind} n 600 r 0.9", 0.6, partial(trial, kind, 600, 0.9)
+        yield f"{kind} n 600 r 0.9", 1.2, partial(trial, kind, 600, 0.9)
 
 
 def cvpca(repeats: Array, window: tuple[int, int]) -> float:
@@ -45,11 +45,11 @@ def cvpca(repeats: Array, window: tuple[int, int]) -> float:
 
 
 def signals() -> Rows:
-    def trial(alpha: float, ratio: float, noise_alpha: float, outlier: float, rng: RNG) -> dict[str, float]:
+    def trial(alpha: float, ratio: float, noise_alpha: float, outlier: float, kind: str, rng: RNG) -> dict[str, float]:
         j = np.arange(1.0, 301)
         truth = j**-alpha * np.where(j == 1, outlier, 1)
         noise = j**-noise_alpha * ratio * truth.sum() / np.sum(j**-noise_alpha)
-        repeats = noisy_repeats(planted_rows("gaussian", truth, 600, rng), noise, rng)
+        repeats = noisy_repeats(planted_rows(kind, truth, 600, rng), noise, rng)
         spectrum = el.signal_spectrum(repeats)
         fit = el.fit(spectrum)
         found = {"bias": fit.alpha - alpha, "covers": covers(fit.interval, alpha), "±": np.ptp(fit.interval or 0) / 2}
@@ -58,7 +58,8 @@ def signals() -> Rows:
     for settings in ((1, 1, 1), (4, 0, 1), (4, 1, 1), (4, 0, 10), (4, 1, 10)):
         for alpha in (0.5, 1.0, 1.5):
             name = "α {} noise ×{} ~ j^-{} top ×{}".format(alpha, *settings)
-            yield name, 0.6, partial(trial, alpha, *settings)
+            yield name, 0.6, partial(trial, alpha, *settings, "gaussian")
+    yield "α 1.0 noise ×1 ~ j^-0 student", 0.6, partial(trial, 1.0, 1, 0, 1, "student")
 
 
 def spectra() -> Rows:
@@ -68,15 +69,16 @@ def spectra() -> Rows:
         rows, truth = sample(case, 1.0, ratio, rng)
         spectrum = el.spectrum(rows)
         result, last = el.correct_spectrum(spectrum), int(0.9 * spectrum.rank)
-        shrunk = np.linalg.eigvalsh(nonlinshrink.shrink_cov(rows.astype(float)))[::-1]
-        curves = {"corrected": result.eigenvalues, "sample": spectrum.eigenvalues, "shrinkage": shrunk}
+        curves = {"corrected": result.eigenvalues, "sample": spectrum.eigenvalues}
+        if case != "gpt2":  # it refuses a covariance with a nearly null direction
+            curves["shrinkage"] = np.linalg.eigvalsh(nonlinshrink.shrink_cov(rows.astype(float)))[::-1]
         found = {name: np.sqrt(np.mean(np.log(each[:last] / truth[:last]) ** 2)) for name, each in curves.items()}
         return found | {
             "band covers": np.mean((result.low[:last] <= truth[:last]) & (truth[:last] <= result.high[:last]))
         }
 
-    for case, ratio in (*product(("gaussian", "cutoff", "student"), (0.5, 2)), ("fashion", 2)):
-        yield f"{case} n/D {ratio}", 0.06 if case == "fashion" else 0.2, partial(trial, case, ratio)
+    for case, ratio in (*product(("gaussian", "cutoff", "student"), (0.5, 2)), ("gpt2", 2)):
+        yield f"{case} n/D {ratio}", 0.1 if case == "gpt2" else 0.2, partial(trial, case, ratio)
 
 
 def plans() -> Rows:

@@ -31,7 +31,7 @@ FITS: dict[str, tuple[tuple[float, ...], float]] = {
     "top-50": ((0.5,), 0.4),
     **dict.fromkeys((*BREAKS, "white"), ((2,), 0.4)),
     "gaussian-16384": ((0.0625,), 0.1),
-    "gaussian-4096": ((0.5,), 0.04),
+    "gaussian-4096": ((2,), 0.04),
     "fashion-sorted": ((2, 10), 0.1),
     **dict.fromkeys(("gpt2", "pythia"), ((0.5,), 0.6)),
     **dict.fromkeys(("gpt2-text", "pythia-text"), ((1,), 0.3)),

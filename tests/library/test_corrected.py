@@ -110,3 +110,47 @@ def test_the_default_window_follows_n_and_a_window_past_the_rank_is_refused(rng)
         el.fit(spectrum, ranks=(11, 100))
     with pytest.raises(ValueError, match="at least 3"):
         el.fit(el.Spectrum([2, 1]))
+
+
+@pytest.mark.parametrize(("classes", "n", "dim"), [(10, 250, 300), (10, 1000, 100), (10, 20_000, 100), (40, 1000, 100)])
+def test_rows_sorted_by_class_give_what_they_give_shuffled(rng, classes, n, dim):
+    means = 0.3 * rng.standard_normal((classes, dim))
+    rows = planted_rows("gaussian", 1 / J[:dim], n, rng) + means[np.arange(n) * classes // n]
+    spectrum = el.spectrum(rows)
+    assert el.fit(spectrum).alpha == pytest.approx(el.fit(el.spectrum(rng.permutation(rows))).alpha, abs=0.03)
+    batched = el.spectrum(iter(np.array_split(rows, 7)))
+    assert_allclose(batched.groups.alone[3], spectrum.groups.alone[3], atol=1e-5)
+
+
+@pytest.mark.parametrize(("distinct", "times"), [(300, 2), (300, 8), (30_000, 2)])
+def test_copies_are_counted_and_can_be_left_out(rng, distinct, times):
+    rows = planted_rows("gaussian", 1 / J[:20], distinct, rng)
+    copies = rng.permutation(np.tile(rows, (times, 1)))
+    (note,) = el.spectrum(iter(np.array_split(copies, 7))).notes
+    assert note.code == "repeated_rows"
+    assert float(note.partition("%")[0]) == pytest.approx(100 - 100 / times, abs=2)
+    once = el.spectrum(copies, unique=True)
+    assert once.n_samples == distinct and not el.spectrum(rows).notes
+    assert_allclose(once.eigenvalues, el.spectrum(rows).eigenvalues)
+
+
+def test_a_few_copies_among_few_rows_do_not_pass_for_a_low_rank(rng):
+    rows = planted_rows("gaussian", 1 / J, 150, rng)
+    rows[:2], rows[2] = rows[100:102], rows[102] + 1e-3 * rows[2]
+    assert len(el.correct_spectrum(el.spectrum(rows)).eigenvalues) == 300
+
+
+def test_a_large_pure_law_has_one_regime():
+    truth = 1 / np.arange(1.0, 10_001)
+    spectrum = el.Spectrum(el.predict_spectrum(truth, "y", width=20_000).eigenvalues[:10_000], 20_001)
+    assert el.crossover(spectrum).verdict == "one regime"
+    assert_allclose(el.correct_spectrum(spectrum).eigenvalues, truth, rtol=0.1)
+
+
+def test_the_top_eigenvalues_alone_give_a_usable_answer(rng):
+    (whole,) = draws("gaussian", np.arange(1.0, 1001) ** -0.7, 500, 1, rng)
+    top = el.Spectrum(whole.eigenvalues[:50], 500, 1000)
+    fit = el.fit(top)
+    assert 0.55 < fit.interval[0] < 0.7 < fit.interval[1] < 0.85
+    assert "unlikely_sample" not in [warning.code for warning in fit.warnings]
+    assert el.effective_dimensions(top).participation_ratio is None

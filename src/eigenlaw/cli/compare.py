@@ -35,7 +35,7 @@ def run(options: Namespace) -> None:
         from eigenlaw.cli.compare_studies import compare_studies  # it needs the study's packages
 
         content, table, lines = compare_studies(paths, options)
-        result, spectra = None, []
+        result, spectra = None, list[Spectrum]()
     else:
         with on_device(options.device):
             spectra, sources = [], []

@@ -31,6 +31,6 @@ def broken_law(dim: int, head: float, tail: float, rank: int) -> Array:
 
 
 def noisy_repeats(signal: Array, noise: Array, rng: np.random.Generator, count: int = 2) -> Array:
-    """(count, n, D): `signal` plus Gaussian noise whose covariance has the eigenvalues `noise`, in random directions."""
+    """(count, n, D): `signal` plus Gaussian noise with the eigenvalues `noise`, in random directions."""
     directions = np.linalg.qr(rng.standard_normal((len(noise), len(noise))))[0]
     return signal + rng.standard_normal((count, *signal.shape)) * np.sqrt(noise) @ directions

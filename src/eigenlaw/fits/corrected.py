@@ -66,7 +66,8 @@ def correct_spectrum(spectrum: Spectrum) -> Corrected:
     low, high = np.sort(estimate.value - half)[::-1], np.sort(estimate.value + half)[::-1]
     white = [WHITE] * (white_noise_bound(spectrum, 10) is not None)
     warnings = (*spectrum.notes, *white, *inversion.warnings, *resolution_warnings(spectrum, len(half)))
-    return Corrected(*(inversion.scale * np.exp(each) for each in (estimate.value, low, high)), warnings=warnings)
+    values, low, high = inversion.scale * np.exp([estimate.value, low, high])
+    return Corrected(values, low, high, warnings)
 
 
 def samples_needed(spectrum: Spectrum, half_width: float, *, ranks: Sequence[int] | None = None) -> int:

@@ -18,7 +18,7 @@ from eigenlaw.spectra.spectrum import Spectrum
 class Dimensions:
     """`participation_ratio` is (Σλ)²/Σλ², and `corrected_participation_ratio` estimates the population's (None for an
     exact spectrum, or with too few rows). `entropy_rank` is exp(−Σ p log p) for p = λ/Σλ. `count_above[ε]` is N(ε),
-    the number of eigenvalues of at least ε·λ₁. The sums are None if only the first eigenvalues of a sample are known."""
+    the number of eigenvalues of at least ε·λ₁. The sums are None if a sample's list is incomplete."""
 
     participation_ratio: float | None
     corrected_participation_ratio: float | None

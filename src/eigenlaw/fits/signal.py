@@ -48,8 +48,8 @@ def signal_spectrum(repeats: Any) -> Spectrum:
     arrays = _checked(repeats)
     n, dim = arrays[0].shape
     require_memory(48 * n * dim + 112 * min(n, dim) ** 2, f"the signal of {n:,} × {dim:,}", "keep fewer features")
-    halves = [finite_array(np.mean(arrays[k::2], axis=0, dtype=np.float64), "a repeat", 2) for k in (0, 1)]
-    measured = Repeats.of(*(half - half.mean(axis=0) for half in halves), count=len(arrays))
+    first, second = [finite_array(np.mean(arrays[k::2], axis=0, dtype=np.float64), "a repeat", 2) for k in (0, 1)]
+    measured = Repeats.of(first - first.mean(axis=0), second - second.mean(axis=0), len(arrays))
     try:
         values = measured.scale * np.exp(match_signal(measured, n - 1).log_population)
     except (NoSolution, np.linalg.LinAlgError) as error:
