@@ -58,8 +58,8 @@ def signals() -> Rows:
     for settings in ((1, 1, 1), (4, 0, 1), (4, 1, 1), (4, 0, 10), (4, 1, 10)):
         for alpha in (0.5, 1.0, 1.5):
             name = "α {} noise ×{} ~ j^-{} top ×{}".format(alpha, *settings)
-            yield name, 0.6, partial(trial, alpha, *settings, "gaussian")
-    yield "α 1.0 noise ×1 ~ j^-0 student", 0.6, partial(trial, 1.0, 1, 0, 1, "student")
+            yield name, 1, partial(trial, alpha, *settings, "gaussian")
+    yield "α 1.0 noise ×1 ~ j^-0 student", 1, partial(trial, 1.0, 1, 0, 1, "student")
 
 
 def spectra() -> Rows:

@@ -56,6 +56,13 @@ def test_the_signal_is_found_under_noise_and_an_outlier(rng, noise, count):
     assert "repeats_pooled" in codes(el.fit(el.spectrum(repeats), method="ols"))
 
 
+def test_a_heavy_tailed_signal_is_named_and_weighted(rng):
+    signals = [planted_rows("student", 1 / J, 300, rng) for _ in range(8)]
+    fits = [el.fit(el.signal_spectrum(noisy_repeats(each, np.full(100, 0.02), rng))) for each in signals]
+    assert all("rows_not_gaussian" in codes(fit) for fit in fits)
+    assert np.mean([fit.alpha for fit in fits]) == pytest.approx(1, abs=0.04)
+
+
 def test_a_signal_keeps_its_crossover_when_saved(rng, tmp_path):
     signal = planted_rows("gaussian", broken_law(100, 0.3, 1.5, 15), 2000, rng)
     spectrum = el.signal_spectrum(list(noisy_repeats(signal, np.full(100, 0.2), rng)))

@@ -39,4 +39,4 @@ def read_signal(paths: list[Path], options: Namespace) -> tuple[Spectrum, list[S
             sizes = ", ".join(f"{source.n_samples:,}" for source in rows.sources)
             raise InputError(f"every repeat needs one row for each stimulus, but the rows read number {sizes}")
         spectrum = signal_spectrum(np.split(responses, len(counts)))
-    return replace(spectrum, notes=tuple(rows.notices)), rows.sources
+    return replace(spectrum, notes=(*rows.notices, *spectrum.notes)), rows.sources

@@ -51,15 +51,17 @@ class Estimate:
         """`paired` needs both to have left out the same groups of rows."""
         sampling, doubts = np.hypot(self.sampling, other.sampling), np.hypot(self.doubts, other.doubts)
         if paired:
-            sampling, doubts = np.minimum(sampling, _paired_half_width(self, other)), self.doubts - other.doubts
+            sampling, doubts = _paired_half_width(self, other, sampling), self.doubts - other.doubts
         return Estimate(self.value - other.value, sampling, doubts)
 
 
-def _paired_half_width(a: Estimate, b: Estimate) -> Array:
-    """A jackknife counts the variance of order k about k times over (Efron and Stein, 1981), which is taken back."""
+def _paired_half_width(a: Estimate, b: Estimate, unpaired: Array) -> Array:
+    """A jackknife counts the variance of order k about k times over (Efron and Stein, 1981), which is taken back.
+
+    Where it finds little correlation, a narrow result is mostly its own noise, so it yields to the `unpaired` one.
+    """
     assert a.jackknife and b.jackknife and a.orders is not None and b.orders is not None
-    half, orders = (
-        Jackknife(a.jackknife.changes - b.jackknife.changes, a.jackknife.shares).half_width,
-        a.orders + b.orders,
-    )
-    return half * np.sqrt(orders.sum() / (orders @ np.arange(1, len(orders) + 1)))
+    half = Jackknife(a.jackknife.changes - b.jackknife.changes, a.jackknife.shares).half_width
+    orders, uncorrelated = a.orders + b.orders, half**2 / (a.jackknife.half_width**2 + b.jackknife.half_width**2)
+    half = np.minimum(unpaired, half * np.sqrt(orders.sum() / (orders @ np.arange(1, len(orders) + 1))))
+    return half + (unpaired - half) * np.minimum(1, uncorrelated) ** 2

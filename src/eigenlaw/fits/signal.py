@@ -5,16 +5,23 @@ from typing import Any
 import numpy as np
 
 from eigenlaw.base.arrays import Array, as_array, finite_array
+from eigenlaw.base.bins import Bins
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory
+from eigenlaw.base.notes import Note
 from eigenlaw.fits.matching import Match
 from eigenlaw.fits.population import PopulationModel
 from eigenlaw.fits.probes import Probes, parts, whitener
 from eigenlaw.spectra.repeats import Repeats
 from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.theory.marchenko_pastur import EQUAL_ROWS, NoSolution, SampleLaw
+from eigenlaw.theory.marchenko_pastur import Atoms, NoSolution, SampleLaw
 
 _LEAST_STIMULI, _LEAST_FEATURES = 30, 8
+_HEAVY = Note(
+    "rows_not_gaussian",
+    "some stimuli draw far larger responses than others; weights allow for that roughly, and the interval may be too "
+    "narrow",
+)
 _ENDS = 0.1  # noise hides the last ranks and blurs the first, so the spline is held straighter there than a sample's
 
 
@@ -43,7 +50,7 @@ def signal_spectrum(repeats: Any) -> Spectrum:
     >>> signal = rng.standard_normal((1000, 100)) / np.arange(1, 101) ** 0.5  # λ_j = 1/j
     >>> repeats = signal + 0.3 * rng.standard_normal((2, 1000, 100))
     >>> round(el.fit(el.signal_spectrum(repeats)).alpha, 1), round(el.fit(el.spectrum(repeats)).alpha, 1)
-    (1.0, 0.4)
+    (1.0, 0.3)
     """
     arrays = _checked(repeats)
     n, dim = arrays[0].shape
@@ -54,7 +61,7 @@ def signal_spectrum(repeats: Any) -> Spectrum:
         values = measured.scale * np.exp(match_signal(measured, n - 1).log_population)
     except (NoSolution, np.linalg.LinAlgError) as error:
         raise InputError("no spectrum of the signal fits these repeats; more stimuli or repeats may help") from error
-    return Spectrum(values, n, dim, groups=measured)
+    return Spectrum(values, n, dim, notes=[_HEAVY] * (len(measured.weights) > 1), groups=measured)
 
 
 def match_signal(repeats: Repeats, dof: int) -> Match:
@@ -66,7 +73,9 @@ def match_signal(repeats: Repeats, dof: int) -> Match:
     traces = [head.sum() + head[-1] * np.sum(ratios**-slope) for slope in slopes]
     guess = np.log(np.concatenate([head, head[-1] * ratios ** -np.interp(repeats.trace, traces, slopes)]))
     model = PopulationModel(guess, np.zeros(len(guess)), dof, ends=_ENDS)
-    return Match(model, EQUAL_ROWS, [_CrossProbes(repeats, dof)], model.start)
+    bins = Bins(1, len(repeats.weights), 1.4)
+    rows = Atoms(bins.mean(repeats.weights), bins.counts / len(repeats.weights))
+    return Match(model, rows, [_CrossProbes(repeats, dof)], model.start)
 
 
 class _CrossProbes(Probes):

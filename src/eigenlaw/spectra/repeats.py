@@ -24,7 +24,7 @@ class Repeats:
     """Φ at the points `z`, and the half of its `covariance` that holds the noise; real parts come first.
 
     `z`, the `trace` of F and its `leading` eigenvalues (those clear of the cloud, and at least two) are in units of
-    `scale`. The signal has at most `dim` dimensions.
+    `scale`. The signal has at most `dim` dimensions. `weights` are those of the stimuli, descending, with mean 1.
     """
 
     count: int
@@ -35,6 +35,7 @@ class Repeats:
     covariance: Array
     trace: float
     leading: Array
+    weights: Array
 
     @classmethod
     def of(cls, first: Array, second: Array, count: int) -> "Repeats":
@@ -66,6 +67,7 @@ class Repeats:
             vectors * np.abs(variances) @ vectors.T * np.outer(size, size),
             float(clear.sum()),
             clear[: np.clip(np.sum(clear > 2 * np.abs(z).min()), 2, max(2, len(clear) // 10))],
+            _weights(products, cross.squares),
         )
 
 
@@ -78,6 +80,8 @@ class _Cross:
         values, vectors = np.linalg.eig(basis.T @ image)
         self.scale = float(np.abs(values).max())
         self.values = values.astype(complex) / self.scale
+        # Σ P_ij (P_ij + P_ji), for P = X₂X₁ᵀ
+        self.squares = float(np.sum(image**2) + np.sum(values**2).real) * self.dof**2
         inverse = np.linalg.inv(vectors)
         self._overlaps = (vectors.conj().T @ (image.T @ image / self.scale**2) @ vectors).T
         self._overlaps *= inverse @ inverse.conj().T
@@ -103,3 +107,18 @@ def _points(cross: _Cross) -> Array:
         points += list(ray[max(0, min(reached, quiet - 1)) : quiet])
         reached = max(reached, quiet)
     return np.array(points)
+
+
+def _weights(products: Array, squares: float) -> Array:
+    """A single 1, unless the `products` x₁·x₂ of the stimuli vary clearly more than Gaussian responses make them.
+
+    Then the weights follow the products, shrunk to the excess. Products between different stimuli, which are the
+    rest of `squares`, give the Gaussian variance.
+    """
+    n, mean = len(products), products.mean()
+    gaussian = (squares - 2 * products @ products) / (n * (n - 1))
+    if products.var() < gaussian * (1 + 10 / np.sqrt(n)):
+        return np.ones(1)
+    excess = (products.var() - gaussian) / (mean**2 + gaussian)
+    weights = np.maximum(1 + np.sqrt(excess) * (np.sort(products)[::-1] - mean) / products.std(), 0.05)
+    return weights / weights.mean()
