@@ -87,7 +87,7 @@ def rows_of(case: str) -> Rows:
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--draws", type=int, default=50, help="costly cases take a share of them")
-    parser.add_argument("--seed", type=int, default=1, help="develop on others, and keep this one for the docs")
+    parser.add_argument("--seed", type=int, default=1, help="the docs report seeds 1 and 2, so develop on others")
     parser.add_argument("--cases", type=lambda text: text.split(","), default=(*FITS, *QUESTIONS))
     options = parser.parse_args(arguments)
     for case in options.cases:
