@@ -27,8 +27,8 @@ from eigenlaw.theory.marchenko_pastur import EQUAL_ROWS, NoSolution
 
 _ASSUMPTION = Note(
     "rows_assumed_gaussian",
-    "the rows could not be checked (that takes 64 rows or more, of at most 4096 features), so the correction "
-    "assumes independent, near-Gaussian rows; heavy tails or dependence would bias it",
+    "the rows could not be checked (that needs the rows themselves: at least 64, of at most 4096 features), so the "
+    "correction assumes independent, near-Gaussian rows; heavy tails or dependence would bias it",
 )
 _UNCHECKED = Note(
     "rows_unchecked", "some groups of rows are almost constant, so the rows could not be checked; shuffle them"
