@@ -105,3 +105,5 @@ def test_the_rows_needed_give_that_half_width(rng, pilot, wish):
     assert np.ptp(fit.interval) / 2 == pytest.approx(wish, rel=0.2)
     with pytest.raises(ValueError, match="half_width"):
         el.samples_needed(1 / J, 0)
+    with pytest.raises(ValueError, match="white noise"):
+        el.samples_needed(el.spectrum(rng.standard_normal((600, 100))), wish)

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from numbers import Real
 
 import numpy as np
+import scipy
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
@@ -103,6 +105,8 @@ def samples_needed(spectrum: Spectrum, half_width: float, *, ranks: Sequence[int
     if isinstance(spectrum.groups, Repeats):
         raise InputError("samples_needed counts rows without noise, and cannot plan for the signal of repeats")
     window = choose_window(spectrum, ranks, least=3)
+    if white_noise_bound(spectrum, window[0] - 1) is not None:
+        raise InputError("this spectrum cannot be told from white noise, so it has no exponent to plan for")
     weights, pilot = slope_weights(window), spectrum.n_samples
     log_values = invert(spectrum).log_population if pilot else np.log(spectrum.eigenvalues[: spectrum.rank])
     bins = fine_bins(len(log_values), len(log_values))
@@ -116,12 +120,18 @@ def samples_needed(spectrum: Spectrum, half_width: float, *, ranks: Sequence[int
     if pilot and invert(spectrum).rival:
         present = invert(spectrum).slope(weights, window)
         excess, doubt = float(present.sampling) / gaussian(pilot) - 1, float(np.abs(present.doubts).max()) * pilot
-    # With many rows each log λ has variance 2/n. From there, the half-width falls between n^-1/2 and n^-1.
-    least = max(2 * window[1], 16)
-    n = max(least, round(2 * (weights @ weights) * (1.96 / half_width) ** 2))
-    for _ in range(8):
-        miss = np.hypot((1 + excess) * gaussian(n), doubt / n) / half_width
-        n, before = max(least, round(n * miss**1.5)), n
-        if abs(n - before) < 0.02 * n:
-            break
-    return int(n)
+
+    @cache
+    def miss(log_n: float) -> float:
+        n = round(np.exp(log_n))
+        return float(np.log(np.hypot((1 + excess) * gaussian(n), doubt / n) / half_width))
+
+    # With many rows each log λ has variance 2/n, which gives a first guess; fewer rows are noisier than that.
+    least = np.log(max(2 * window[1], 16))
+    low = high = max(least, np.log(2 * (weights @ weights) * (1.96 / half_width) ** 2))
+    while miss(low) < 0 and low > least:
+        low, high = max(least, low - 1), low
+    while miss(high) > 0:
+        if (high := high + 1) > np.log(1e12):
+            raise InputError(f"no number of rows gives ±{half_width:g} on this window; ask for a wider interval")
+    return round(np.exp(low if miss(low) <= 0 else scipy.optimize.brentq(miss, low, high, xtol=0.01)))
