@@ -8,7 +8,9 @@ import scipy
 
 from eigenlaw.base.errors import InputError
 from eigenlaw.fits.inversion import invert
+from eigenlaw.fits.sample import is_partial
 from eigenlaw.fits.window import as_spectrum
+from eigenlaw.spectra.repeats import Repeats
 from eigenlaw.spectra.spectrum import Spectrum
 
 
@@ -16,11 +18,11 @@ from eigenlaw.spectra.spectrum import Spectrum
 class Dimensions:
     """`participation_ratio` is (Σλ)²/Σλ², and `corrected_participation_ratio` estimates the population's (None for an
     exact spectrum, or with too few rows). `entropy_rank` is exp(−Σ p log p) for p = λ/Σλ. `count_above[ε]` is N(ε),
-    the number of eigenvalues of at least ε·λ₁."""
+    the number of eigenvalues of at least ε·λ₁. The sums are None if a sample's list is incomplete."""
 
-    participation_ratio: float
+    participation_ratio: float | None
     corrected_participation_ratio: float | None
-    entropy_rank: float
+    entropy_rank: float | None
     count_above: Mapping[float, int]
 
 
@@ -39,7 +41,7 @@ def effective_dimensions(spectrum: Spectrum, *, thresholds: Sequence[float] = (0
     Dimensions
         `participation_ratio`, (Σλ)²/Σλ²; `corrected_participation_ratio`, the population's (None for an exact spectrum,
         or with too few rows); `entropy_rank`, exp(−Σ p log p) for p = λ/Σλ; and `count_above[ε]`, the number of
-        eigenvalues of at least ε·λ₁.
+        eigenvalues of at least ε·λ₁. Given only the first eigenvalues of a sample, the three sums are None.
 
     Examples
     --------
@@ -56,12 +58,14 @@ def effective_dimensions(spectrum: Spectrum, *, thresholds: Sequence[float] = (0
     shares = spectrum.eigenvalues / spectrum.eigenvalues.sum()
     ratio = float(1 / (shares @ shares))
     counts = {float(threshold): int(np.sum(shares >= threshold * shares.max())) for threshold in thresholds}
+    if is_partial(spectrum):
+        return Dimensions(None, None, None, {share: count for share, count in counts.items() if count < len(shares)})
     return Dimensions(ratio, _corrected(spectrum, ratio), float(np.exp(scipy.special.entr(shares).sum())), counts)
 
 
 def _corrected(spectrum: Spectrum, ratio: float) -> float | None:
     """The ratio of the unbiased estimates of (tr Σ)² and tr Σ² from m independent Gaussian rows."""
-    if spectrum.n_samples is None or spectrum.dim is None:
+    if spectrum.n_samples is None or spectrum.dim is None or isinstance(spectrum.groups, Repeats):
         return None
     m = float(spectrum.n_samples - 1)
     if len(spectrum) < min(m, spectrum.dim):
