@@ -23,9 +23,9 @@ def final_states(name: str) -> Array:
 
     from eigenlaw.data.sotu import addresses
     from eigenlaw.representations.hub import locate
+    from eigenlaw.representations.loading import load_model
     from eigenlaw.representations.sequences import batches_of
     from eigenlaw.representations.tokenizing import load_tokenizer, tokenize
-    from eigenlaw.representations.transformer import load_model
 
     folder = locate(MODELS[name])[0]
     sequences = tokenize(load_tokenizer(folder), addresses("0.1.2")[::8]).sequences(LENGTH)

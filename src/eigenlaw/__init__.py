@@ -4,11 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from eigenlaw.fits.comparison import compare
+    from eigenlaw.fits.corrected import correct_spectrum, samples_needed
     from eigenlaw.fits.crossover import crossover
     from eigenlaw.fits.dimensions import effective_dimensions
     from eigenlaw.fits.exponent import fit
     from eigenlaw.fits.input_exponent import recover_exponent
     from eigenlaw.fits.learning_curve import learning_curve
+    from eigenlaw.fits.signal import signal_spectrum
     from eigenlaw.plots.single import plot
     from eigenlaw.plots.tracking import track
     from eigenlaw.representations.contexts import context_covariance
@@ -30,7 +33,9 @@ __version__ = "0.1.0"
 __all__ = [
     "Covariance",
     "Spectrum",
+    "compare",
     "context_covariance",
+    "correct_spectrum",
     "count_products",
     "crossover",
     "distinct_index_spectrum",
@@ -46,8 +51,10 @@ __all__ = [
     "record",
     "recover_exponent",
     "ridge_curve",
+    "samples_needed",
     "second_chaos_features",
     "sgd_curve",
+    "signal_spectrum",
     "spectrum",
     "token_spectrum",
     "track",
@@ -58,7 +65,10 @@ __all__ = [
 _HOMES = {
     "Covariance": "spectra.covariance",
     "Spectrum": "spectra.spectrum",
+    "compare": "fits.comparison",
     "context_covariance": "representations.contexts",
+    "correct_spectrum": "fits.corrected",
+    "samples_needed": "fits.corrected",
     "crossover": "fits.crossover",
     "effective_dimensions": "fits.dimensions",
     "feature_kernel": "representations.kernels",
@@ -77,6 +87,7 @@ _HOMES = {
     "recover_exponent": "fits.input_exponent",
     "second_chaos_features": "theory.chaos",
     "wick_decomposition": "theory.chaos",
+    "signal_spectrum": "fits.signal",
     "spectrum": "spectra.samples",
     "token_spectrum": "representations.tokens",
     "track": "plots.tracking",

@@ -22,6 +22,7 @@ FORMAT_VERSION = 1
 TYPES = {
     "Groups": "eigenlaw.spectra.groups:Groups",
     "PackedMoments": "eigenlaw.spectra.moments:Moments.unpack",
+    "Repeats": "eigenlaw.spectra.repeats:Repeats",
     "Spectrum": "eigenlaw.spectra.spectrum:Spectrum",
     "Text": "eigenlaw.data.text:Text",
 }

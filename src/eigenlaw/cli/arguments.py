@@ -25,6 +25,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         ("fit", _fit, "fit the spectrum of samples, a covariance matrix or eigenvalues"),
         ("model", _model, "measure a Hugging Face model's spectra on a text or on images"),
         ("curve", lambda parser: add_curve(parser, _reading, _count), "predict the test error against the rows"),
+        ("compare", _compare, "compare the exponents of two spectra, or two studies"),
         ("study", _study, "run the whole study"),
         ("verify", _verify, "check an archive of the study"),
     ):
@@ -60,10 +61,11 @@ def _ranks(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def _shared(parser: argparse.ArgumentParser, saved: str) -> None:
+def _shared(parser: argparse.ArgumentParser, saved: str, method: bool = True) -> None:
     add = parser.add_argument
     add("--ranks", type=_ranks, metavar="A:B", help="the fit window (default: chosen from n and D)")
-    add("--method", choices=("ols", "weighted", "corrected"), help="default: corrected where n is known, else ols")
+    if method:
+        add("--method", choices=("ols", "weighted", "corrected"), help="default: corrected where n is known, else ols")
     add("--json", action="store_true", help="print one JSON object")
     add("--out", type=Path, metavar="DIR", help=f"save {saved}")
     add("--encoding", help="of text files (default: UTF-8, UTF-16 or Windows-1252, as found)")
@@ -74,6 +76,15 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE", help="one file, or several shards of samples")
     _shared(parser, "the spectrum, tables and a figure")
     parser.add_argument("--crossover-ranks", type=_ranks, metavar="A:B", help="the window of the crossover test")
+    parser.add_argument("--repeats", action="store_true", help="fit the signal that noisy repeats of stimuli share")
+    _reading(parser)
+
+
+def _compare(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("a", metavar="A", help="a file as for fit, a saved spectrum, or a study's folder")
+    parser.add_argument("b", metavar="B", help="another of the same sort")
+    parser.add_argument("--paired", action="store_true", help="both read the same inputs in the same order")
+    _shared(parser, "the result, a table and a figure", method=False)
     _reading(parser)
 
 
@@ -97,6 +108,7 @@ def _reading(parser: argparse.ArgumentParser) -> None:
     add("--feature-axis", type=int, metavar="AXIS", help="default: the last, or 1 for (B, C, H, W)")
     add("--flatten", action="store_true", help="all axes after the first are features, as for images (N, H, W)")
     add("--dtype", help="of 8-bit floats that NumPy saved as bare bytes, such as float8_e4m3fn")
+    add("--unique", action="store_true", help="keep each repeated row once")
     add("--no-center", action="store_true", help="do not subtract the mean")
     add("--precision", choices=("auto", "double"), default="auto", help="double never multiplies in float32")
     add = parser.add_argument_group("text tables, where the file leaves it open").add_argument

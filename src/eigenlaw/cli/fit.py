@@ -7,12 +7,14 @@ from eigenlaw.base.arrays import log_spaced
 from eigenlaw.base.device import on_device
 from eigenlaw.base.errors import InputError
 from eigenlaw.cli.outputs import as_json, require_folder, staged, write_tables
+from eigenlaw.cli.repeats import read_signal
 from eigenlaw.cli.summary import Summary, read_json, read_lines
+from eigenlaw.fits.corrected import correct_spectrum
 from eigenlaw.fits.slopes import local_slopes
 from eigenlaw.plots.labels import literal
 from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.single import draw_fit
-from eigenlaw.plots.style import BLUE, INK, RED, theme
+from eigenlaw.plots.style import BLUE, INK, ORANGE, RED, theme
 from eigenlaw.readers.containers import file_format
 from eigenlaw.readers.opening import blamed_on
 from eigenlaw.readers.reading import Reading
@@ -33,8 +35,8 @@ def run(options: Namespace) -> None:
                     raise InputError("the results would overwrite it; choose another --out")
     reading = Reading.of(options)
     with on_device(options.device):
-        covariance = Covariance(center=not options.no_center, precision=options.precision)
-        spectrum, sources = read_files(paths, reading, covariance)
+        covariance = Covariance(center=not options.no_center, precision=options.precision, unique=options.unique)
+        spectrum, sources = read_signal(paths, options) if options.repeats else read_files(paths, reading, covariance)
         with blamed_on(paths[0]):
             summary = Summary.of(spectrum, options.ranks, options.method, options.crossover_ranks)
     name = paths[0].name.encode(errors="replace").decode() + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
@@ -56,10 +58,19 @@ def _draw(title: str, summary: Summary, paths: list[Path]) -> None:
     with theme():
         sheet, spectrum = Sheet(literal(title)), summary.spectrum
         sheet.layout(2)
-        draw_fit(sheet.panel("Spectrum"), spectrum, summary.fit)
+        name = "signal, smoothed estimate" if summary.repeats else "spectrum"
+        draw_fit(panel := sheet.panel("Spectrum"), spectrum, summary.fit, name)
+        if summary.fit.method == "corrected":
+            corrected = correct_spectrum(spectrum)
+            at = log_spaced(1, len(corrected.eigenvalues), 300) - 1
+            band = corrected.low[at], corrected.high[at]
+            panel.line(
+                "population, with its 95% band", at + 1, corrected.eigenvalues[at], ORANGE, band=band, weight=0.6
+            )
         panel = sheet.panel("Local slope", y="α over the octave around j", log="x")
         ranks = log_spaced(2, max(2, spectrum.rank * 2 // 3), 80)
-        panel.line("of the eigenvalues, uncorrected", ranks, local_slopes(spectrum.eigenvalues, ranks), BLUE)
+        name = "of the signal" if summary.repeats else "of the eigenvalues, uncorrected"
+        panel.line(name, ranks, local_slopes(spectrum.eigenvalues, ranks), BLUE)
         panel.level(f"fitted α = {summary.fit.alpha:.3f}", summary.fit.alpha, INK, "--")
         panel.window(summary.fit.ranks)
         panel.ax.set_ylim(min(0, panel.ax.get_ylim()[0]), max(1.5 * summary.fit.alpha, panel.ax.get_ylim()[1], 0.1))

@@ -82,5 +82,6 @@ def _row(name: str, summary: Summary) -> dict[str, Any]:
 def _latex_row(row: Mapping[str, Any], summary: Summary) -> str:
     name = re.sub(r"[\\~^<>&%$#_{}]", lambda match: _LATEX.get(match[0], "\\" + match[0]), row["spectrum"])
     regimes = f"rank {row['crossover_rank']}" if row["crossover_rank"] else row["verdict"] or "--"
+    ratio = f"{row['participation_ratio']:.1f}" if row["participation_ratio"] else "--"
     cells = ("{}" + name, row["n_samples"] or "exact", row["dim"], summary.alpha, "{}--{}".format(*summary.fit.ranks))
-    return " & ".join(map(str, (*cells, row["method"], regimes, f"{row['participation_ratio']:.1f}"))) + r" \\"
+    return " & ".join(map(str, (*cells, row["method"], regimes, ratio))) + r" \\"

@@ -9,6 +9,7 @@ from eigenlaw.fits.crossover import LEAST_RANKS, Crossover, crossover
 from eigenlaw.fits.dimensions import Dimensions, effective_dimensions
 from eigenlaw.fits.exponent import Fit, fit
 from eigenlaw.readers.reading import Source, counted
+from eigenlaw.spectra.repeats import Repeats
 from eigenlaw.spectra.spectrum import Spectrum
 
 
@@ -62,6 +63,10 @@ class Summary:
         return list(dict.fromkeys([*self.fit.warnings, *(self.crossover.warnings if self.crossover else untested)]))
 
     @property
+    def repeats(self) -> int | None:
+        return self.spectrum.groups.count if isinstance(self.spectrum.groups, Repeats) else None
+
+    @property
     def alpha(self) -> str:
         return f"{self.fit.alpha:.3f}" + (" [{:.3f}, {:.3f}]".format(*self.fit.interval) if self.fit.interval else "")
 
@@ -80,6 +85,7 @@ class Summary:
         return {
             **{key: getattr(self.fit, key) for key in ("alpha", "interval", "ranks", "method")},
             **{key: getattr(self.spectrum, key) for key in ("n_samples", "dim", "rank")},
+            "repeats": self.repeats,
             "other_windows": [{"ranks": ranks, "alpha": alpha} for ranks, alpha in self.fit.other_windows.items()],
             "crossover": self.crossover and asdict(self.crossover) | warnings_json(self.crossover.warnings),
             "effective_dimensions": asdict(self.dimensions),
@@ -87,8 +93,9 @@ class Summary:
         }
 
     def lines(self) -> Iterator[tuple[str, str]]:
-        spectrum, sizes = self.spectrum, self.dimensions
+        spectrum = self.spectrum
         rows = f"{spectrum.n_samples:,} samples" if spectrum.n_samples else "exact"
+        rows = f"the signal in {self.repeats} repeats of {rows}" if self.repeats else rows
         yield "spectrum", f"{rows}, {spectrum.dim:,} features, {spectrum.rank:,} non-zero eigenvalues"
         interval = ", 95% interval" if self.fit.interval else ""
         yield "alpha", "{} over ranks {}–{} ({}{})".format(self.alpha, *self.fit.ranks, self.fit.method, interval)
@@ -98,7 +105,11 @@ class Summary:
                 ", ".join(f"{a}–{b}: {alpha:.2f}" for (a, b), alpha in self.fit.other_windows.items()),
             )
         yield "crossover", self.regimes + (" (ranks {}–{})".format(*self.crossover.ranks) if self.crossover else "")
-        corrected = sizes.corrected_participation_ratio
+        yield from self._sizes() if self.dimensions.participation_ratio else ()
+        yield from (("warning", warning) for warning in self.warnings)
+
+    def _sizes(self) -> Iterator[tuple[str, str]]:
+        sizes, corrected = self.dimensions, self.dimensions.corrected_participation_ratio
         yield (
             "participation ratio",
             f"{sizes.participation_ratio:.1f} = (Σλ)²/Σλ²"
@@ -109,4 +120,3 @@ class Summary:
             "eigenvalues ≥ ε·λ₁",
             ", ".join(f"{count:,} at ε = {share:g}" for share, count in sizes.count_above.items()),
         )
-        yield from (("warning", warning) for warning in self.warnings)
