@@ -44,7 +44,7 @@ def fitted_points(
     legend: bool = True,
     rest: str = GREY,
 ) -> None:
-    """λ_j / trace as small points of the colour `rest`, and large ones over the window. `legend` names the small ones."""
+    """λ_j / trace as points: large over the window, and elsewhere small, in `rest`, with a row if `legend`."""
     shares = spectrum.eigenvalues / spectrum.eigenvalues.sum()
     ranks = np.union1d(log_spaced(1, max(window[1], before_cutoff(spectrum)), 150), window)
     inside = ranks[(window[0] <= ranks) & (ranks <= window[1])]
