@@ -1,14 +1,14 @@
 """Whether the far tail of a kernel's spectrum follows the input or is a floor."""
 
 from collections.abc import Iterable, Iterator
-from typing import Annotated, TypedDict
+from typing import Annotated, Any, TypedDict
 
 import numpy as np
 
 from eigenlaw.base.arrays import log_spaced
 from eigenlaw.plots.labels import pretty
 from eigenlaw.plots.panel import Panel
-from eigenlaw.plots.style import GREY, colour, ramp
+from eigenlaw.plots.style import BLUE, GREY, INK, colour, ramp
 from eigenlaw.study.jobs.features import input_dim
 from eigenlaw.study.jobs.predictions import Draws, kernel_draws, measured
 from eigenlaw.study.kit import (
@@ -36,17 +36,19 @@ ABOUT = About(
     title="Is the far tail a power law, or a floor?",
     slides=("The phenomenon extends beyond the theorem", OPEN_QUESTIONS),
     formula=r"$\lambda_{d/2} \propto d^{-\beta}: \quad \beta = 1 \text{ for a floor}, \quad "
-    r"\beta \to \alpha \text{ for a preserved tail}$",
+    r"\beta \to \alpha \text{ slowly for a preserved tail}$",
     question="For ReLU, tanh and rougher activations, is the far tail the input's power law, or a floor?",
     shows="A floor is a fixed amount of variance spread evenly over all $d$ directions, so its eigenvalues shrink like "
-    r"$1/d$. We follow the middle eigenvalue as the width $d$ grows, and fit its exponent $\beta$. The monomials are "
-    r"the controls: they provably keep the tail, yet their logarithms pull $\beta$ down towards 1. So the test is "
-    "repeated with a much steeper input, which a true tail must follow and a floor cannot. The pre-activations have "
-    "the lecture's variance at every width.",
-    limits=r"The result describes these widths, not the limit. Monomials above $y^3$ have more logarithms and a "
-    r"smaller $\beta$, so no finite width can prove that an activation loses the tail.",
+    r"$1/d$. We follow the middle eigenvalue as the width $d$ grows, and fit its exponent $\beta$. The monomials "
+    r"provably keep the tail, yet at these widths their logarithms hold $\beta$ well below the input's $\alpha$. So "
+    r"the yardstick is the shaded range of $y$, $y^2$ and $y^3$, and not $\alpha$. The input is steep, to lift that "
+    "range clear of a floor; the details repeat the test with the study's usual input. The pre-activations have the "
+    "lecture's variance at every width.",
+    limits=r"The result describes these widths, not the limit. Monomials above $y^3$ have more logarithms, so a point "
+    "below the shaded range does not prove that its activation loses the tail.",
 )
 CONTROLS = ("y", "y^2", "y^3")
+LOGARITHMS = {"y": "no log", "y^2": "one log", "y^3": "two logs"}
 LECTURE_INPUTS = 10_000
 
 
@@ -113,33 +115,40 @@ def _beta(case: Case, name: str) -> Estimate:
     return Estimate.of(_betas(case, name))
 
 
-def _title(case: Case) -> str:
-    return rf"Input with $\alpha$ = {case['alpha']:g}"
+def _exponents(sheet: Sheet, case: Case, names: list[str]) -> None:
+    """β for each activation, between a floor and the range of the proved cases."""
+    slide, right = sheet.size == "slide", len(names) - 0.5
+    title = rf"Input $\alpha$ = {case['alpha']:g}, widths {case['widths'][0]}–{case['widths'][-1]}"
+    panel = sheet.panel(title, "", r"tail exponent $\beta$:  $\lambda_{d/2} \propto d^{-\beta}$", "")
+    betas = {name: _beta(case, name) for name in names}
+    low, *_, high = sorted(betas[name].value for name in CONTROLS)
+    kept, floor = "what a kept tail looks like at these widths", r"flat floor, $\lambda \propto 1/d$"
+    panel.ax.axhspan(low, high, color=BLUE, alpha=0.12, lw=0, label=None if slide else kept)
+    panel.level(floor, 1, legend=not slide)
+    panel.ax.axvline(len(CONTROLS) - 0.5, color=GREY, lw=0.8)
+    for x, (name, beta) in enumerate(betas.items()):
+        panel.points(pretty(name), [x], [beta.value], colour(name), band=([beta.low], [beta.high]))
+        panel.ax.lines[-1].set(label=None, markersize=1.6 * panel.ax.lines[-1].get_markersize())
+        if slide:
+            panel.text(f"{beta.value:.2f}", x + 0.1, beta.value, colour(name), va="center")
+    labels = [pretty(name) + (f"\n({LOGARITHMS[name]})" if slide and name in LOGARITHMS else "") for name in names]
+    panel.ticks(range(len(names)), labels, rotation=30 * (len(names) > (9 if slide else 6)))
+    panel.ax.set_xlim(-0.5, right)
+    panel.ax.margins(y=0.14)
+    panel.ax.grid(False)
+    if slide:
+        top: dict[str, Any] = {"transform": panel.ax.get_xaxis_transform(), "ha": "center", "va": "top"}
+        panel.text(r"proved: each log lowers $\beta$", (len(CONTROLS) - 1) / 2, 0.99, INK, **top)
+        panel.text("unproved: below the band is no proof of loss", (len(CONTROLS) - 0.5 + right) / 2, 0.99, INK, **top)
+        panel.text(f"{kept}: \nthe range of the proved cases ", right, (low + high) / 2, BLUE, ha="right", va="bottom")
+        panel.text(floor, -0.4, 1.01, va="bottom")
+    if (draws := len(_betas(case, "y"))) > 1:
+        note = f"bars: range over {draws} draws of $W$"
+        panel.text(note, 1, 0.01, transform=panel.ax.transAxes, ha="right", va="bottom", size="small")
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(2)
-    names, cases = _all(results), (results["usual"], results["steep"])
-    top, right = max(case["alpha"] for case in cases), len(names) - 0.5
-    low = min(1, *(min(case["alpha"], _beta(case, name).low) for case in cases for name in names))
-    for case in cases:
-        title = f"{_title(case)}, widths {case['widths'][0]}–{case['widths'][-1]}"
-        panel = sheet.panel(title, "", r"$\beta$, where $\lambda_{d/2} \propto d^{-\beta}$", "")
-        panel.ax.axvspan(-0.5, len(CONTROLS) - 0.5, color=GREY, alpha=0.12, lw=0)
-        panel.text("proved cases", (len(CONTROLS) - 1) / 2, low - 0.2, ha="center", va="bottom", size="small")
-        for x, name in enumerate(names):
-            beta = _beta(case, name)
-            panel.points(pretty(name), [x], [beta.value], colour(name), band=([beta.low], [beta.high]))
-            panel.ax.lines[-1].set(label=None, markersize=1.6 * panel.ax.lines[-1].get_markersize())
-        panel.level("the input's tail", case["alpha"], style="--", legend=False)
-        panel.text("the input's tail", right, case["alpha"] + 0.02, ha="right", va="bottom")
-        panel.level("a floor", 1, legend=False)
-        panel.text("a floor", right, 0.95, ha="right", va="top")
-        panel.ticks(range(len(names)), [pretty(name) for name in names], rotation=30 * (len(names) > 7))
-        panel.ax.set(xlim=(-0.5, right), ylim=(low - 0.25, top + 0.25))
-        panel.ax.grid(False, axis="x")
-        if case is cases[0] and (draws := len(_betas(case, "y"))) > 1:
-            panel.text(f"bars: range over {draws} draws of $W$", right, top + 0.2, ha="right", va="top", size="small")
+    _exponents(sheet, results["steep"], _all(results))
 
 
 def _collapse(panel: Panel, case: Case, name: str, shades: list[str]) -> None:
@@ -150,13 +159,14 @@ def _collapse(panel: Panel, case: Case, name: str, shades: list[str]) -> None:
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    """The quadratic control, and the activations whose middle eigenvalue falls fastest and slowest."""
+    """β for the usual input; then y², and the activations whose middle eigenvalue falls fastest and slowest."""
     ordered = sorted(results["names"], key=lambda name: -_beta(results["steep"], name).value)
     names = list(dict.fromkeys(["y^2", ordered[0], ordered[-1]]))
     sheet.layout(2 * len(names), len(names))
     shades = ramp(len(results["usual"]["widths"]))
-    for case in (results["usual"], results["steep"]):
-        for name in names:
+    _exponents(sheet, results["usual"], _all(results))
+    for case, shown in ((results["usual"], names[1:]), (results["steep"], names)):
+        for name in shown:
             title = rf"{pretty(name)}, input $\alpha$ = {case['alpha']:g}: $\beta$ = {_beta(case, name).value:.2f}"
             _collapse(sheet.panel(title, "$j/d$", r"$d\,\lambda_j$"), case, name, shades)
     sheet.share_legend("a floor's curves coincide; bands: range over the draws of $W$")
@@ -192,8 +202,10 @@ def answer(results: Results, fits: FitTable) -> Answer:
         return ", ".join(f"{_beta(case, name).value:.2f} for {pretty(name)}" for name in shown)
 
     return Answer(
-        rf"At $\alpha$ = {steep['alpha']:g} the far tail's exponent is {listing(steep)}; "
-        f"$y^2$ and $y^3$ have {betas(steep, CONTROLS[1:])}, and a floor 1.",
-        rf"The exponent is $\beta$ in $\lambda_{{d/2}} \propto d^{{-\beta}}$. At $\alpha$ = {usual['alpha']:g} it is "
-        f"{betas(usual, CONTROLS[1:])} for $y^2$ and $y^3$, and {betas(usual, names)} for the activations under test.",
+        rf"At $\alpha$ = {steep['alpha']:g}, proved cases have tail exponents {betas(steep, CONTROLS)} and a floor 1; "
+        f"we find {listing(steep)}.",
+        r"The exponent is $\beta$ in $\lambda_{d/2} \propto d^{-\beta}$. At these widths a logarithm lowers it, so a "
+        "value below the proved cases does not prove that the tail is lost. "
+        rf"At $\alpha$ = {usual['alpha']:g} it is {betas(usual, CONTROLS)} for the proved cases, and "
+        f"{betas(usual, names)} for the activations under test.",
     )
