@@ -44,8 +44,10 @@ ABOUT = About(
     "and frozen, and its $d$ columns give $d$ features. Their kernel $K$ is computed exactly, with no sampling. As the "
     "width $d$ grows, its spectrum tends to the infinite-width one, which is exact too. The theorem's curve has a free "
     "constant, chosen to meet that spectrum's last decade of ranks. The curve rises up to rank $e^{p-1}$, so it is "
-    "drawn only from where it has half of its final slope. At a finite width the tail lies higher, by an amount that "
-    "is predicted with no fitted constant.",
+    r"drawn only from where it has half of its final slope. It describes large ranks $j$. The fitted $\alpha$ comes "
+    "from fitting that law, logarithm included, to the infinite-width spectrum: first on its second-to-last decade of "
+    "ranks, then on its last. At a finite width the tail lies higher, by an amount that is predicted with no "
+    "fitted constant.",
     status=r"Paquette, Xiao and Zhu prove the law for $\alpha > 1$ and ranks up to $c\,d/\log^{p+1} d$. The sign "
     r"$\asymp$ means equal up to constant factors, and $c$ is unknown. At $d = 2000$, $d/\log^{p+1} d$ is under 5 for "
     "$p = 2$, so the law is tested at infinite width. The finite-width prediction is measured, not proved.",
@@ -124,15 +126,18 @@ def _theorem(panel: Panel, results: Results, fits: FitTable, name: str, legend: 
     decade, ranks = np.arange(first, last + 1), log_spaced(min(falls_from(p), first), last, 100)
     ratio = _limits(results)[name].eigenvalues[decade - 1] / theorem_curve(decade, alpha, p)
     curve = np.exp(np.log(ratio).mean()) * theorem_curve(ranks, alpha, p)
-    panel.line("the theorem", ranks, curve, INK, "--", legend=legend, weight=0.9)
-    logarithm = {1: "1", 2: r"\log(j+1)", 3: r"\log^2(j+1)"}[p]
-    found = ", ".join(
-        "{:.2f} on {}–{}".format(fits.estimate(key).value, *fits.window(key))
-        for key in (_law(name, "earlier"), _law(name))
-    )
-    words = rf"theorem: $({logarithm}\,/\,j)^{{{alpha:g}}}$" + f"\nthis law fitted to infinite width:\n{found}"
-    panel.text(words, 0.02, 0.02, transform=panel.ax.transAxes, va="bottom", size="small", linespacing=1.3)
+    panel.line("theorem, large $j$", ranks, curve, INK, "--", legend=legend, weight=0.9)
+    earlier, latest = (fits.estimate(_law(name, each)).value for each in ("earlier", "last"))
+    words = rf"fitted $\alpha$: {earlier:.2f} → {latest:.2f} as $j$ grows"
+    limit = f"limit {alpha:g} ({_progress(results, fits, name)})" if alpha > 1 else r"the theorem needs $\alpha > 1$"
+    panel.text(f"{words}\n{limit}", 0.03, 0.03, RED, transform=panel.ax.transAxes, va="bottom", linespacing=1.3)
     panel.ax.set_ylim(bottom=curve[-1] / 6)
+
+
+def _title(results: Results, name: str) -> str:
+    p = int(name[2:])
+    logarithm = {1: "1", 2: r"\log(j+1)"}.get(p, rf"\log^{{{p - 1}}}(j+1)")
+    return rf"$f(y)$ = {pretty(name)}:  $\lambda_j \asymp ({logarithm}\,/\,j)^{{{results['alpha']:g}}}$"
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -140,7 +145,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(len(names))
     for name in names:
         leading = name == names[0]
-        panel = sheet.panel(f"$f(y)$ = {pretty(name)}", y=EIGENVALUE if leading or sheet.size != "slide" else "")
+        panel = sheet.panel(_title(results, name), y=EIGENVALUE if leading or sheet.size != "slide" else "")
         _spectra(panel, results, name, leading)
         if name in _limits(results):
             _theorem(panel, results, fits, name, leading)
@@ -185,6 +190,13 @@ def _approach(results: Results, fits: FitTable, name: str) -> float:
     return earlier - last
 
 
+def _progress(results: Results, fits: FitTable, name: str) -> str:
+    """Where the fit on the last decade stands, relative to the input's α."""
+    if abs(fits.estimate(_law(name)).value - results["alpha"]) <= 0.05:
+        return "converged"
+    return "still converging" if _approach(results, fits, name) > 0 else "not converging"
+
+
 def claims(results: Results, fits: FitTable, *, exponent: Positive, sampling: Positive) -> Iterator[Claim]:
     for name in [name for name in _limits(results) if name != "y^1"]:
         statement = (
@@ -214,8 +226,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
     found, moves = [], []
     for name in exact:
         last, earlier = (fits.estimate(_law(name, each)).value for each in ("last", "earlier"))
-        moving = abs(last - alpha) > 0.05 and _approach(results, fits, name) > 0
-        found.append(f"{last:.2f} for {pretty(name)}" + " (still converging)" * moving)
+        found.append(f"{last:.2f} for {pretty(name)} ({_progress(results, fits, name)})")
         moves.append(f"{earlier:.2f} for {pretty(name)}")
     return Answer(
         rf"For an input with $\alpha$ = {alpha:g}, the theorem's law fitted at infinite width gives "
