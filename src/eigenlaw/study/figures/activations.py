@@ -1,7 +1,7 @@
 """Random features beyond monomials, by the lecture's protocol."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, TypedDict
 
 import numpy as np
 
@@ -38,7 +38,8 @@ ABOUT = About(
     formula=r"$\lambda_j / \lambda_1 \text{ of } \mathrm{Cov}_X\, f(W^\top X), \quad X \sim N(0, \Sigma), \quad "
     r"\Sigma = \mathrm{diag}(j^{-\alpha}), \quad W_{ra} \sim N(0, 1)$",
     shows=r"Each curve is the exact covariance spectrum of $d$ random features $f(W^\top X)$, divided by its largest "
-    "eigenvalue. As in the lecture, the input has $d$ coordinates and is not rescaled, and the features are centred. "
+    "eigenvalue. It is the median over draws of $W$; the details show their range, which is wide for high powers. "
+    "As in the lecture, the input has $d$ coordinates and is not rescaled, and the features are centred. "
     "The theorem covers the monomials and none of the others. Even a monomial's slope is not the input's, "
     "because of the logarithm and the finite width. So $y^2$ is the yardstick: an activation loses the tail if its "
     "spectrum is clearly flatter than that. The rings are read off the lecture's slide, whose width is 10,000. At a "
@@ -51,6 +52,7 @@ LECTURE = {  # λ_j/λ_1 by rank, read off the slide
     "bump": {2: 0.34, 10: 0.09, 100: 0.0125, 1000: 0.005},
 }
 YARDSTICK, DETAILS_ONLY = "y^2", ("erf", "gelu")
+COLOURS = {"y^6": "#00484d"}  # the theme gives it the bump's colour, and here both are on one slide
 
 
 class Results(TypedDict):
@@ -114,6 +116,18 @@ def _comparable(results: Results, name: str) -> dict[int, float]:
     return {j: value for j, value in LECTURE.get(name, {}).items() if j <= last and results["alpha"] == LECTURE_ALPHA}
 
 
+def _colour(name: str) -> str:
+    return COLOURS.get(name) or colour(name)
+
+
+def _medians(draws: list[dict[str, Spectrum]]) -> dict[str, Spectrum]:
+    """Of λ_j/λ_1."""
+    return {
+        name: Spectrum(np.median([each[name].eigenvalues / each[name].eigenvalues[0] for each in draws], axis=0))
+        for name in draws[0]
+    }
+
+
 def _overlay(
     panel: Panel, results: Results, fits: FitTable, names: list[str], draws: list[dict[str, Spectrum]]
 ) -> None:
@@ -122,7 +136,7 @@ def _overlay(
     for name in names:
         label = f"{pretty(name)}: {law(fits.estimate(f'{name} d = {d}').value)}"
         weight = 1.7 if name in ("y^1", "relu") else 0.9  # these two lie under other curves
-        panel.spectrum(label, [each[name] for each in draws], colour(name), over="top", last=last, weight=weight)
+        panel.spectrum(label, [each[name] for each in draws], _colour(name), over="top", last=last, weight=weight)
     panel.line(f"input: {law(results['alpha'])}", [1, last], [1, last ** -results["alpha"]], INK, "--")
     panel.legend(f"fits on {fits.ranks(f'{YARDSTICK} d = {d}')}", "lower left", 1 + (len(names) > 4))
 
@@ -132,21 +146,15 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     draws, panels = results["widths"][-1], []
     for title, names in (("Monomials", results["monomials"]), ("Beyond the theorem", _featured(results))):
         panels.append(panel := sheet.panel(f"{title}, width $d$ = {_width(results)}", y=OVER_TOP))
-        _overlay(panel, results, fits, names, draws)
-        for name in names:
-            if values := _comparable(results, name):
-                panel.line(
-                    f"lecture: {pretty(name)}", list(values), list(values.values()), colour(name), "o", legend=False
-                )
-                panel.ax.lines[-1].set(markerfacecolor="white", markeredgecolor=colour(name), markeredgewidth=2)
-    corner: dict[str, Any] = {"ha": "right", "va": "top", "size": "small"}
-    if len(draws) > 1:
-        panels[0].text(f"bands: range over {len(draws)} draws", 1, 0.98, transform=panels[0].ax.transAxes, **corner)
-    if _over_lecture(results):
-        note = "rings: the lecture, at $d = 10^4$" + "\n(a wider layer has a lower floor)" * (
-            _width(results) < LECTURE_WIDTH
-        )
-        panels[1].text(note, 1, 0.98, transform=panels[1].ax.transAxes, **corner)
+        _overlay(panel, results, fits, names, [_medians(draws)])
+        notes = [f"medians of {len(draws)} draws"] * (len(draws) > 1)
+        if ringed := {name: values for name in names if (values := _comparable(results, name))}:
+            notes.append("rings: the lecture, $d = 10^4$")
+            notes += ["(wider, so a lower tail)"] * (_width(results) < LECTURE_WIDTH)
+        for name, values in ringed.items():
+            panel.line(f"lecture: {pretty(name)}", list(values), list(values.values()), colour(name), "o", legend=False)
+            panel.ax.lines[-1].set(markerfacecolor="white", markeredgecolor=colour(name), markeredgewidth=2)
+        panel.text("\n".join(notes), 1, 0.99, transform=panel.ax.transAxes, ha="right", va="top", size="small")
     panels[1].ax.sharey(panels[0].ax)
     lowest = min(panel.ax.dataLim.ymin for panel in panels)
     panels[0].ax.set_ylim(lowest**1.15, 2)  # room for the legends
@@ -159,6 +167,7 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
         for draws in shown:
             panel = sheet.panel(f"{title}, $d$ = {len(draws[0][YARDSTICK])}", y=OVER_TOP)
             _overlay(panel, results, fits, names, draws)
+            panel.note += f"; bands: range over {len(draws)} draws" * (len(draws) > 1)
     if sampled:
         panel = sheet.panel("Sampled rows against the exact kernel")
         for name, spectrum in sampled:
@@ -168,10 +177,9 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
 
 def _over_lecture(results: Results) -> list[float]:
     """Our median λ_j/λ_1 over the slide's."""
-    draws = results["widths"][-1]
     return [
-        float(np.median([each[name].eigenvalues[j - 1] / each[name].eigenvalues[0] for each in draws])) / value
-        for name in draws[0]
+        float(median.eigenvalues[j - 1]) / value
+        for name, median in _medians(results["widths"][-1]).items()
         for j, value in _comparable(results, name).items()
     ]
 
