@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from statistics import mean
 from typing import Annotated, TypedDict
 
+from eigenlaw.fits.exponent import fit as fit_law
 from eigenlaw.plots.labels import pretty
 from eigenlaw.plots.panel import Panel
 from eigenlaw.plots.style import GREY, INK, colour
@@ -41,14 +42,15 @@ ABOUT = About(
     "spectrum. The finite-width prediction includes that floor and the logarithm, so it can be run backwards: find "
     "the input exponent whose predicted spectrum is nearest to the measured one.",
     shows="Each point is a kernel of random features, for one activation and one input exponent. On the left is the "
-    "slope of a straight line fitted to its log–log spectrum. On the right is the exponent found by inverting the "
-    "prediction. A method that returns the input's exponent lies on the diagonal. The linear activation $y$ is the "
-    "control.",
+    "slope of a straight line fitted to its log–log spectrum. On the right the predicted spectrum is fitted instead, "
+    "on the same ranks. A method that returns the input's exponent lies on the diagonal. The linear activation $y$ is "
+    "the control. The details repeat both fits on a second window, which ends at half the rank.",
     status=r"Preservation is proved for monomials and $\alpha > 1$, up to the logarithm, as the width grows. "
     "Everything in this figure is measured.",
 )
 RETIRED = ("claims.recovered",)
 RECOVERED = "finite width"
+HALF = "to half the rank: "  # heads the names of the fits on the second window
 
 
 class Results(TypedDict):
@@ -79,18 +81,26 @@ def fit(fits: FitTable, results: Results, *, window: Window) -> None:
     for name in results["names"]:
         for alpha, jobs in zip(results["alphas"], results["draws"], strict=True):
             spectra = [Spectrum(values) for values in measured(jobs, name)]
-            fits.add_exponent(f"{name} α = {alpha:g}", spectra, window)
+            fits.add_exponent(_key(name, alpha), spectra, window)
             for draw, spectrum in enumerate(spectra):
-                recovered = recover_exponent(spectrum, name, input_dim=results["dim"])
-                fits.add_fit(f"{name} α = {alpha:g}", draw, spectrum, recovered)
+                recovered = recover_exponent(spectrum, name, input_dim=results["dim"], ranks=window)
+                fits.add_fit(_key(name, alpha), draw, spectrum, recovered)
+                half = recover_exponent(spectrum, name, input_dim=results["dim"])
+                fits.add_fit(_key(name, alpha, HALF), draw, spectrum, half)
+                plain = fit_law(spectrum, ranks=half.ranks)
+                fits.add_fit(_key(name, alpha, HALF), draw, spectrum, plain, headline=True)
 
 
-def _estimate(fits: FitTable, name: str, alpha: float, method: str | None = None) -> Estimate:
-    return Estimate.of(fits.values(f"{name} α = {alpha:g}", method=method))
+def _key(name: str, alpha: float, window: str = "") -> str:
+    return f"{window}{name} α = {alpha:g}"
 
 
-def _error(fits: FitTable, name: str, alpha: float, method: str | None = None) -> Estimate:
-    return Estimate(*(value - alpha for value in _estimate(fits, name, alpha, method)))
+def _estimate(fits: FitTable, name: str, alpha: float, method: str | None = None, window: str = "") -> Estimate:
+    return Estimate.of(fits.values(_key(name, alpha, window), method=method))
+
+
+def _error(fits: FitTable, name: str, alpha: float, method: str | None = None, window: str = "") -> Estimate:
+    return Estimate(*(value - alpha for value in _estimate(fits, name, alpha, method, window)))
 
 
 def _worst(results: Results, fits: FitTable, names: list[str], method: str | None) -> tuple[Estimate, str, float]:
@@ -103,21 +113,22 @@ def _degree(name: str) -> int | None:
     return None if (polynomial := as_polynomial(name)) is None else polynomial.degree()
 
 
-def _first(results: Results) -> str:
-    return f"{results['names'][0]} α = {results['alphas'][0]:g}"
+def _first(results: Results, window: str = "") -> str:
+    return _key(results["names"][0], results["alphas"][0], window)
 
 
-def _panels(sheet: Sheet, results: Results, fits: FitTable, y: str) -> Iterator[tuple[Panel, str | None]]:
-    sheet.layout(2)
-    x = r"the input's exponent $\alpha$"
-    yield sheet.panel(f"A plain fit, {fits.ranks(_first(results))}", x, y, log=""), None
-    row = fits.select(_first(results), "alpha", RECOVERED)[0]
-    yield sheet.panel(f"Inverted prediction, ranks {row['first_rank']}–{row['last_rank']}", x, y, log=""), RECOVERED
+def _panels(
+    sheet: Sheet, results: Results, fits: FitTable, y: str, window: str = ""
+) -> Iterator[tuple[Panel, str | None]]:
+    for title, method in (("Fitting a straight line", None), ("Fitting the predicted spectrum", RECOVERED)):
+        ranks = fits.ranks(_first(results, window))
+        yield sheet.panel(f"{title}\non {ranks}", r"the input's exponent $\alpha$", y, log=""), method
     draws = len(fits.values(_first(results)))
     sheet.share_legend(f"bands: range\nover {draws} draws" * (draws > 1))
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    sheet.layout(2)
     alphas = results["alphas"]
     for panel, method in _panels(sheet, results, fits, "estimated exponent"):
         for index, name in enumerate(results["names"]):
@@ -133,21 +144,30 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    for panel, method in _panels(sheet, results, fits, r"estimate − $\alpha$"):
-        for name in results["names"]:
-            errors = [_error(fits, name, alpha, method) for alpha in results["alphas"]]
-            estimates(panel, pretty(name), results["alphas"], errors, colour(name))
-        panel.level("the truth", 0, style="--")
+    sheet.layout(4, 2)
+    for window in ("", HALF):
+        for panel, method in _panels(sheet, results, fits, r"estimate − $\alpha$", window):
+            for name in results["names"]:
+                errors = [_error(fits, name, alpha, method, window) for alpha in results["alphas"]]
+                estimates(panel, pretty(name), results["alphas"], errors, colour(name))
+            panel.level("the truth", 0, style="--")
+    for panel in sheet.panels[1:]:
+        panel.ax.sharey(sheet.panels[0].ax)
+    sheet.panels[0].ax.autoscale(axis="y")
 
 
 def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[Claim]:
     names, ranks = results["names"], fits.ranks(_first(results))
     if covered := [alpha for alpha in results["alphas"] if alpha > 1]:
         if linear := [_error(fits, name, alpha) for name in names if _degree(name) == 1 for alpha in covered]:
-            statement = rf"With no logarithm, a plain fit to $y$ returns $\alpha > 1$ (largest error, {ranks})."
+            statement = (
+                rf"With no logarithm, a straight line fitted to $y$ returns $\alpha > 1$ (largest error, {ranks})."
+            )
             yield within("linear", statement, max(linear, key=lambda error: abs(error.value)), 0, exponent, "statement")
         if square := [_error(fits, name, alpha) for name in names if _degree(name) == 2 for alpha in covered]:
-            statement = rf"A plain fit to $y^2$ falls short of every $\alpha > 1$ (the error nearest to zero, {ranks})."
+            statement = (
+                rf"A straight line fitted to $y^2$ falls short of every $\alpha > 1$ (least shortfall, {ranks})."
+            )
             yield at_most("short", statement, max(square), -exponent, "statement")
     for id, group in (
         ("monomials", [name for name in names if _degree(name)]),
@@ -156,16 +176,17 @@ def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[
         if group:
             error, name, alpha = _worst(results, fits, group, RECOVERED)
             statement = (
-                rf"Inverting the prediction returns $\alpha$ for {', '.join(map(pretty, group))} "
-                rf"(largest error: {pretty(name)} at $\alpha$ = {alpha:g})."
+                rf"Fitting the predicted spectrum returns $\alpha$ for {', '.join(map(pretty, group))} "
+                rf"(largest error: {pretty(name)} at $\alpha$ = {alpha:g}, {ranks})."
             )
             yield within(f"recovered.{id}", statement, error, 0, exponent)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
     names, alphas = results["names"], results["alphas"]
-    plain, back = (
-        mean(abs(_error(fits, name, alpha, method).value) for name in names for alpha in alphas)
+    plain, back, half_plain, half_back = (
+        mean(abs(_error(fits, name, alpha, method, window).value) for name in names for alpha in alphas)
+        for window in ("", HALF)
         for method in (None, RECOVERED)
     )
     worst = [
@@ -173,7 +194,9 @@ def answer(results: Results, fits: FitTable) -> Answer:
         for error, name, alpha in (_worst(results, fits, names, method) for method in (None, RECOVERED))
     ]
     return Answer(
-        rf"For inputs with $\alpha$ from {span(alphas, 'g')}, a plain fit misses by {plain:.2f} on average, and "
-        f"inverting the finite-width prediction by {back:.2f}.",
-        f"The plain fit's largest error is {worst[0]}, and the inversion's is {worst[1]}.",
+        rf"For inputs with $\alpha$ from {span(alphas, 'g')}, fitting a straight line misses by {plain:.2f} on "
+        f"average, and fitting the predicted spectrum by {back:.2f}.",
+        f"Both use {fits.ranks(_first(results))}. The line's largest error is {worst[0]}, and the predicted "
+        f"spectrum's is {worst[1]}. On {fits.ranks(_first(results, HALF))} the average misses are {half_plain:.2f} "
+        f"and {half_back:.2f}.",
     )
