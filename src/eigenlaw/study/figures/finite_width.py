@@ -40,8 +40,8 @@ ABOUT = About(
     "feature by its variance.",
     shows="Each curve is a kernel's spectrum, the median over draws of $W$, divided by a reference. On the left the "
     "reference is the spectrum at infinite width, and on the right it is the prediction for this width. They agree "
-    "while the ratio stays between 0.8 and 1.25. No constant is fitted. The authors are Paquette, Xiao and Zhu, and at "
-    "seed 0 the weights are theirs.",
+    "while the ratio stays between 0.8 and 1.25. No constant is fitted. Paquette, Xiao and Zhu, who proved the "
+    "theorem, made the comparison on the left; at seed 0 the weights are theirs.",
     status="The infinite-width spectra are exact, and known up to degree 3. The prediction is not proved. It treats "
     "the samples as weighted Gaussian rows, and for ReLU and tanh it also approximates the infinite-width spectrum. "
     "Its agreement is measured.",
@@ -110,12 +110,15 @@ def _ratios(panel: Panel, case: Case, reference: Reference, authors: bool = Fals
     for name in _known(case, reference):
         ratio = median_ratio(measured(case["draws"], name), case["theory"][name][reference].eigenvalues)
         ranks, last = log_spaced(1, np.count_nonzero(ratio), 200), _range(case, name, reference)
-        label = f"{pretty(name)}: {last}" + (f" (authors: {AUTHORS[name]})" if authors and name in AUTHORS else "")
-        panel.line(label, ranks, ratio[ranks - 1], colour(name), weight=0.9)
+        panel.line(f"{pretty(name)}: up to rank {last}", ranks, ratio[ranks - 1], colour(name), weight=0.9)
     panel.ax.set_ylim(0.5, 4)
     panel.ax.set_yticks([0.5, 1 / FACTOR, 1, FACTOR, 2, 4], ["0.5", "0.8", "1", "1.25", "2", "4"])
     panel.ax.set_yticks([], minor=True)
-    panel.legend(f"median of {len(measured(case['draws'], name))} draws,\nin the band up to rank:", "upper left")
+    panel.legend(f"stays within a factor {FACTOR:g}", "upper left")
+    notes = [f"medians of {len(measured(case['draws'], name))} draws"]
+    if authors and (theirs := [str(AUTHORS[name]) for name in _known(case, reference) if name in AUTHORS]):
+        notes.append(f"Paquette, Xiao and Zhu: ranks {', '.join(theirs)}")
+    panel.text("\n".join(notes), 0.02, 0.02, transform=panel.ax.transAxes, va="bottom", size="small")
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -150,9 +153,9 @@ def _weakest(case: Case) -> str:
 def claims(results: Results, fits: FitTable, *, share: Fraction) -> Iterator[Claim]:
     main = results["cases"][0]
     if gaps := [abs(_range(main, name, "population") - AUTHORS[name]) for name in AUTHORS if name in main["theory"]]:
-        statement = "Infinite width agrees as far down as the theorem's authors found (largest gap in ranks)."
+        statement = "Infinite width agrees as far down as Paquette, Xiao and Zhu found (largest gap in ranks)."
         claim = at_most("authors", statement, max(gaps), 0, "number")
-        yield claim.unless(results["protocol"] != AUTHORS_PROTOCOL, "not the authors' sizes and weights")
+        yield claim.unless(results["protocol"] != AUTHORS_PROTOCOL, "not their sizes and weights")
     for case in results["cases"]:
         alpha, d, name = case["alpha"], case["width"], _weakest(case)
         statement = (
