@@ -28,18 +28,20 @@ from eigenlaw.study.kit import (
 from eigenlaw.theory.ridge import ridge_curve
 
 ABOUT = About(
-    title="Real learning curves, from α alone and with the target's power",
+    title="Real learning curves: are α and the error floor enough?",
     formula=r"$L(n) = \frac{\sigma^2 + \sum_j w_j\,\kappa^2/(\lambda_j+\kappa)^2}"
     r"{1 - \frac{1}{n}\sum_j \lambda_j^2/(\lambda_j+\kappa)^2}$",
-    question="Do the spectrum and the target power predict the test error on real features, where α alone does not?",
+    question="Do α and a target's error floor predict the test error on real features, or is its power needed too?",
     shows=f"Ridge regression reads three targets from one representation: the current token and the next one (each as "
     f"one of the {CLASSES - 1} commonest, or another), and the place in the corpus, which for the addresses is their "
     r"date. The target power $w_j$ is a target's variance that direction $j$ explains, and the noise $\sigma^2$ is "
-    r"what none explains. Points are fits to $n$ rows, tested on the others, at the best ridge. That ridge and $n$ set "
-    r"$\kappa$, the eigenvalue below which directions are not yet learnt.",
-    argument=r"The three targets share one spectrum, and so one $\alpha$. To predict from $\alpha$ alone, we take "
-    r"$\lambda_j = j^{-\alpha}$ and a target that favours no direction, so that $w_j$ is proportional to $\lambda_j$. "
-    "It is given the true noise and total power.",
+    "what none explains: the error floor, which no number of rows removes. Points are fits to $n$ rows, tested on the "
+    r"others, at the best ridge. That ridge and $n$ set $\kappa$, the eigenvalue below which directions are not yet "
+    "learnt.",
+    argument=r"The three targets share one spectrum, and so one $\alpha$. The dotted curves take $\lambda_j = "
+    r"j^{-\alpha}$ and a target that favours no direction, so that $w_j$ is proportional to $\lambda_j$. Like the "
+    "solid curves, each is given its own target's error floor, and the rest of the variance as its total power. That "
+    r"is why one $\alpha$ gives three curves, and why each ends in the right place.",
     status="The formula is derived for Gaussian rows. Canatar, Bordelon and Pehlevan (2021) applied it to real data.",
     limits="The spectrum and the power come from the same rows as the fits, so this tests the formula and is no "
     "forecast. Test rows can share a passage with training rows, which makes the place easier to read. Only a linear "
@@ -48,7 +50,11 @@ ABOUT = About(
 TASKS = {"current": ("current token", BLUE), "next": ("next token", RED), "place": ("place in the corpus", GREEN)}
 CONTROL = {"random": ("random linear target", GREY)}
 PLACES = {"final": "final state", "context": f"context of {WINDOW} tokens"}
-PREDICTORS = {"power": "spectrum and target power", "spectrum": "spectrum alone", "alpha": r"$\alpha$ alone"}
+PREDICTORS = {
+    "power": "spectrum, target power and error floor",
+    "spectrum": "spectrum and error floor",
+    "alpha": r"$\alpha$ and the target's error floor",
+}
 STYLES = {"power": "-", "alpha": ":"}
 
 
@@ -154,9 +160,9 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
 def claims(results: Results, fits: FitTable, *, error: Positive) -> Iterator[Claim]:
     measure = "the mean relative error over $n$, for the worst of three targets"
     for kind in results["representations"]:
-        statement = f"The spectrum and the target power predict the test error on {_name(results, kind)} ({measure})."
+        statement = f"The {PREDICTORS['power']} predict the test error on {_name(results, kind)} ({measure})."
         yield at_most(f"power.{kind}", statement, max(_misses(results, fits, kind, "power").values()), error)
-        statement = rf"The exponent $\alpha$ alone does not predict it on {_name(results, kind)} ({measure})."
+        statement = f"The exponent {PREDICTORS['alpha']} do not predict it on {_name(results, kind)} ({measure})."
         yield at_least(f"alpha.{kind}", statement, max(_misses(results, fits, kind, "alpha").values()), error)
 
 
@@ -167,8 +173,8 @@ def answer(results: Results, fits: FitTable) -> Answer:
     worst = TASKS[max(misses["alpha"], key=misses["alpha"].__getitem__)][0]
     control = np.abs(_ratios(results, fits, kind, "random", "spectrum") - 1).mean()
     return Answer(
-        f"On {_name(results, kind)}, spectrum and target power predict three learning curves to within {power:.1%} on "
-        rf"average; $\alpha$ alone misses by up to {alpha:.1%}.",
-        f"That miss is for the {worst}. The whole spectrum without the target power misses by up to {spectrum:.0%}, "
-        f"against {control:.0%} for a control whose target favours no direction.",
+        rf"On {_name(results, kind)}, $\alpha$ and the error floor miss a learning curve by {alpha:.1%} on average "
+        f"(worst of three); with spectrum and target power, by {power:.1%}.",
+        f"The first miss is for the {worst}. The whole spectrum and the error floor, without the target power, miss "
+        f"by {spectrum:.0%}, against {control:.0%} for a control whose target favours no direction.",
     )
