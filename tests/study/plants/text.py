@@ -35,6 +35,7 @@ PLANTS = {
     "token_random_embedding.wider": (AS_IS, stored("sketches", lambda old: old[::-1])),
     "token_trained_embedding.lecture.*": exponent("*", 2.14, PRETRAINED, window=(100, 700)),
     "token_trained_embedding.steeper.*": above("small", 1.2, 1.1),
+    "token_trained_embedding.flatter": above("small bulk", 0.8, 1.2),
     "context_blocks.vanish": (AS_IS, energy("texts/shuffled", 0.1)),
     "context_blocks.closed_form": (AS_IS, stored("closed_form", lambda old: old * 1.2)),
     "context_blocks.dependent": (AS_IS, energy("texts/real", 0.001)),

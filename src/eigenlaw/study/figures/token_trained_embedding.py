@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import TypedDict
 
 from eigenlaw.plots.labels import law, pretty
-from eigenlaw.plots.panel import OVER_TRACE
-from eigenlaw.plots.style import colour
+from eigenlaw.plots.panel import OVER_TRACE, Panel
+from eigenlaw.plots.style import INK, colour
 from eigenlaw.study.jobs.embeddings import OneHot, embedded, one_hot, random_twin, tail_window, trained_embedding
 from eigenlaw.study.jobs.texts import pretrained, subjects, tokens
 from eigenlaw.study.kit import (
@@ -22,7 +22,6 @@ from eigenlaw.study.kit import (
     at_least,
 )
 from eigenlaw.study.shared_claims import lecture_exponent
-from eigenlaw.study.shared_panels import fit_line
 from eigenlaw.study.shared_text import UNDERLAY, featured
 
 ABOUT = About(
@@ -30,11 +29,14 @@ ABOUT = About(
     slides=("Zipf frequencies determine token covariance",),
     formula=r"$\lambda_j\left(E^{\top}(\mathrm{diag}(p)-pp^{\top})\,E\right)\propto j^{-\alpha}$",
     shows="The covariance of an embedded token, for a model's trained table $E$ and for a Gaussian table of the same "
-    "width, each divided by its trace. The lecture fits the tail close to the table's width, where any spectrum falls "
-    "away, so the random table is the yardstick. A narrower table gets the window scaled to it, and is then not "
-    "scored against the lecture.",
+    "width, each divided by its trace. The lecture's window (shaded) includes the edge: the last ranks before the "
+    "table's width, where a spectrum falls away. The bulk is the stretch before that window, without the first few "
+    "ranks. Both curves are fitted on both, since training can move the two exponents in opposite directions.",
+    limits="These spectra are not single power laws, so each exponent describes its window only. A narrower table "
+    "gets the lecture's window scaled to it, and is then not scored against the lecture.",
 )
 LECTURE_ALPHA, LECTURE_WINDOW = 2.14, (100, 700)
+BULK_START = 5  # a trained table's first few eigenvalues stand apart
 
 
 class TokenSpectra(TypedDict):
@@ -64,27 +66,53 @@ def needs(study: Study, *, window: Window, window_width: Count) -> Results:
 def fit(fits: FitTable, results: Results, *, window: Window, window_width: Count) -> None:
     for name, model in results["models"].items():
         ranks = tail_window(model["spectrum"].rank, window, window_width)
-        fits.add_exponent(name, model["spectrum"], ranks)
-        fits.add_exponent(f"{name} random", model["random"], ranks)
+        bulk = min(BULK_START, max(1, ranks[0] // 4)), max(ranks[0], 3)
+        for key, each in ((name, ranks), (f"{name} bulk", bulk)):
+            fits.add_exponent(key, model["spectrum"], each)
+            fits.add_exponent(f"{key} random", model["random"], each)
         fits.add_crossover(name, model["spectrum"], (1, ranks[1]))
+
+
+def _exponents(panel: Panel, fits: FitTable, key: str, heading: str, shade: str) -> None:
+    """Both curves' laws, written above their window."""
+    first, last = fits.window(key)
+    lines = [(line, INK) for line in (*heading.splitlines(), f"ranks {first}–{last}")]
+    lines += [(f"random: {law(fits.estimate(f'{key} random').value)}", colour("random"))]
+    lines += [(f"trained: {law(fits.estimate(key).value)}", shade)]
+    lines += [(f"lecture: {law(LECTURE_ALPHA)}", INK)] * ((first, last) == LECTURE_WINDOW)
+    for row, (words, ink) in enumerate(lines, 1):
+        top, below = (1.06 * first, 1), (0, -1.45 * row)
+        panel.ax.annotate(words, top, below, panel.ax.get_xaxis_transform(), "offset fontsize", color=ink, size="small")
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     shown = featured(results["pretrained"], results["models"])
     sheet.layout(len(shown))
     for name in shown:
-        model, last = results["models"][name], fits.window(name)[1]
+        model, last, shade = results["models"][name], fits.window(name)[1], colour(name)
         panel = sheet.panel(f"{pretty(name)}, width {model['spectrum'].dim}", y=OVER_TRACE)
         panel.spectrum("sorted frequencies", model["one_hot"]["frequencies"], UNDERLAY, last=last, weight=3)
-        label = f"random embedding: {law(fits.estimate(f'{name} random').value)}"
-        panel.spectrum(label, model["random"], colour("random"), over="trace", last=last)
-        panel.spectrum("trained embedding", model["spectrum"], colour(name), over="trace", last=last)
-        lecture = LECTURE_ALPHA if fits.window(name) == LECTURE_WINDOW else None
-        fit_line(panel, fits, name, model["spectrum"], colour(name), lecture=lecture, over="trace", lift=1.7)
+        panel.spectrum("random embedding", model["random"], colour("random"), over="trace", last=last)
+        panel.spectrum("trained embedding", model["spectrum"], shade, over="trace", last=last, weight=1.4)
+        whose = "lecture's window" if fits.window(name) == LECTURE_WINDOW else "scaled window"
+        for key, heading in ((f"{name} bulk", "the bulk,\nbefore the edge"), (name, f"{whose},\nincludes the edge")):
+            line = model["spectrum"], fits.window(key), fits.estimate(key).value
+            panel.law(
+                "fits to the trained" if key == name else "bulk fit",
+                *line,
+                over="trace",
+                legend=key == name,
+                weight=0.7,
+            )
+            _exponents(panel, fits, key, heading, shade)
+        panel.window(fits.window(name), "lecture's window", legend=False)
+        panel.ax.set_xlim(right=1.7 * last)
+        panel.ax.grid(False)
         panel.legend(corner="lower left")
         panel.ax.sharey(sheet.panels[0].ax)
     sheet.panels[0].ax.autoscale(axis="y")
-    sheet.panels[0].ax.set_ylim(bottom=0.6 * sheet.panels[0].ax.get_ylim()[0])  # room for the legends
+    room = 4.5 if sheet.size == "slide" else 60  # for the exponents
+    sheet.panels[0].ax.set_ylim(top=room * sheet.panels[0].ax.get_ylim()[1])
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -108,25 +136,35 @@ def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Pos
         claim = lecture_exponent(f"lecture.{name}", what, fits, name, LECTURE_ALPHA, lecture)
         yield claim.unless(fits.window(name) != LECTURE_WINDOW, "not the lecture's ranks, 100–700")
     for name in results["models"]:
-        statement = f"The table of {pretty(name)} has a steeper tail than a random one ({fits.ranks(name)})."
+        statement = (
+            f"Near its edge, the spectrum of {pretty(name)} is steeper than a random table's ({fits.ranks(name)})."
+        )
         yield at_least(f"steeper.{name}", statement, fits.difference(name, f"{name} random"), exponent)
+    shown = featured(results["pretrained"], results["models"])
+    gap, name = min((fits.difference(f"{name} bulk random", f"{name} bulk"), name) for name in shown)
+    where = f"the least gap in α: {pretty(name)}, {fits.ranks(f'{name} bulk')}"
+    yield at_least(
+        "flatter", f"In the bulk, a trained spectrum is flatter than a random table's ({where}).", gap, exponent
+    )
+
+
+def _moves(fits: FitTable, key: str) -> str:
+    random, trained = (f"{fits.estimate(each).value:.2f}" for each in (f"{key} random", key))
+    return f"from {random} to {trained} on {fits.ranks(key)}"
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
     first, *others = featured(results["pretrained"], results["models"])
-    trained, random = (fits.estimate(name).value for name in (first, f"{first} random"))
-    more = [
-        f"For {pretty(name)} the exponents are {fits.estimate(name)} and {fits.estimate(f'{name} random')}, on "
-        f"{fits.ranks(name)}."
-        for name in others
-    ]
+    bulk, edge = (fits.difference(key, f"{key} random").value for key in (f"{first} bulk", first))
+    more = [f"For {pretty(name)}, α goes {_moves(fits, f'{name} bulk')}, and {_moves(fits, name)}." for name in others]
     return Answer(
-        f"The trained embedding of {pretty(first)} has a token tail of {law(trained)}, against {law(random)} for a "
-        f"random one of its width (lecture, trained: {law(LECTURE_ALPHA)}).",
+        f"Training takes the token exponent of {pretty(first)} {_moves(fits, f'{first} bulk')}, and "
+        f"{_moves(fits, first)}, which include the edge (lecture: {LECTURE_ALPHA}).",
         " ".join(
             [
-                f"Both are fitted on {fits.ranks(first)} and are exact for this text, so width and sampling are ruled "
-                "out as causes of their difference.",
+                f"So the bulk is {'steeper' if bulk > 0 else 'flatter'} than that of a random table of the same width, "
+                f"and the fall towards the edge is {'steeper' if edge > 0 else 'flatter'}; both spectra are exact for "
+                "this text.",
                 *more,
                 "The experiment on the anatomy of a table looks for one that has the lecture's tail.",
             ]
