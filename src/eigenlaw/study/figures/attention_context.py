@@ -5,6 +5,7 @@ from typing import Annotated, TypedDict
 
 import numpy as np
 
+from eigenlaw.fits.window import log_points
 from eigenlaw.plots.labels import law, pretty
 from eigenlaw.plots.panel import OVER_TRACE
 from eigenlaw.plots.style import GREEN, INK, RED, colour
@@ -33,20 +34,22 @@ from eigenlaw.study.shared_text import UNDERLAY, median_spectrum
 from eigenlaw.study.wording import span
 
 ABOUT = About(
-    title="What does self-attention do to the context spectrum?",
+    title="After attention, does word order change the spectrum?",
     slides=(OPEN_QUESTIONS,),
     formula=r"$o_a=\sum_{b\leq a}\mathrm{softmax}_b(q_a\cdot k_b/\sqrt{d_k})\,v_b,\qquad\mathrm{Cov}(o_1,\ldots,o_L)$",
     question="What is the spectrum of a context after causal self-attention, and how much of it is owed to word order?",
     shows="One attention head with Gaussian weights turns each normalised embedding into a query $q$, a key $k$ and a "
     "value $v$. Its output $o_a$ averages the values up to position $a$, and a window's outputs are laid side by side. "
     "That averaging makes positions dependent even in shuffled text, which is the control. The table is random or "
-    "trained.",
-    limits="Only the table is trained: the head is random and has no position encoding. The lecture's course notes do "
-    "not fix the scale of the weights, which sets how sharp attention is, so their exponents are a loose comparison. "
-    "These spectra bend within the notes' window, which starts at rank 1, so an exponent is an average over it.",
+    "trained. The lecture's notes are the written course notes that go with the lecture; they report this experiment, "
+    "and we use their window.",
+    limits="Only the table is trained: the head is random and has no position encoding. The notes do not fix the scale "
+    "of the weights, which sets how sharp attention is, so their exponents are a loose comparison. Their window starts "
+    "at rank 1. Where a spectrum bends within it, it is not one law, and the exponent is only an average.",
 )
 NOTES, NOTES_PROTOCOL = {"random": 0.84, "trained": 0.58}, [128, 128, 32, 1, 1000]
 ORDERS = ("ordered", "shuffled")
+ONE_LAW = 2  # the largest factor between a spectrum and its fit that still counts as one power law
 
 
 class Results(TypedDict):
@@ -110,6 +113,14 @@ def _band(results: Results, what: str) -> str:
     return f"{what}: range of {draws} heads" if draws > 1 else ""
 
 
+def _miss(results: Results, fits: FitTable, name: str) -> float:
+    """The largest factor between the ordered text's spectrum and its fitted line, within the window."""
+    median, key = median_spectrum(_spectra(results, name, "ordered")), f"{name} ordered"
+    x, y = log_points(median.eigenvalues, fits.window(key))
+    heights = y + fits.estimate(key).value * x
+    return float(np.exp(np.abs(heights - heights.mean()).max()))
+
+
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
     for name, (title, shade) in _looks(results).items():
@@ -120,12 +131,15 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         )
         panel.spectrum("ordered text", ordered, shade, over="trace", last=last)
         alpha = fits.estimate(f"{name} ordered").value
-        label = f"fit on {ranks[0]}–{ranks[1]}: {law(alpha)}\n(course notes: {law(NOTES[name])})"
+        label = f"fit on {ranks[0]}–{ranks[1]}: {law(alpha)}\n(lecture's notes: {law(NOTES[name])})"
         panel.law(label, ordered, ranks, alpha, INK, over="trace")
+        if (miss := _miss(results, fits, name)) > ONE_LAW:
+            words = f"not one power law:\nthe fit is up to {miss:.1f}× off"
+            panel.text(words, 0.98, 0.95, ha="right", va="top", transform=panel.ax.transAxes)
         panel.legend(_band(results, "Band"), "lower left")
         panel.ax.sharey(sheet.panels[0].ax)
     sheet.panels[0].ax.autoscale(axis="y")
-    sheet.panels[0].ax.set_ylim(bottom=0.5 * sheet.panels[0].ax.get_ylim()[0])  # room for the legends
+    sheet.panels[0].ax.set_ylim(bottom=0.12 * sheet.panels[0].ax.get_ylim()[0])  # room for the legends
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -150,23 +164,25 @@ def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Pos
         statement = f"With the {name} table, word order leaves the exponent alone (ordered minus shuffled)."
         yield within(f"order.{name}", statement, fits.difference(key, f"{name} shuffled"), 0, exponent)
         if name == "random" or results["pretrained"]:
-            statement = (
-                f"With the {name} table, the exponent is that of the lecture's course notes ({fits.ranks(key)})."
-            )
+            statement = f"With the {name} table, the exponent is that of the lecture's notes ({fits.ranks(key)})."
             claim = within(f"notes.{name}", statement, fits.estimate(key), alpha, lecture, "number")
             yield claim.unless(results["protocol"] != NOTES_PROTOCOL, "not the notes' sizes")
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
-    random, trained = (law(fits.estimate(f"{name} ordered").value) for name in NOTES)
+    random, trained = (fits.estimate(f"{name} ordered").value for name in NOTES)
+    misses = [_miss(results, fits, name) for name in NOTES]
     shifts = (fits.difference(f"{name} shuffled", f"{name} ordered").value for name in NOTES)
     before = fits.values("trained ordered")[0] - NOTES["trained"]
     reached = any(before * (fits.estimate(name).value - NOTES["trained"]) <= 0 for name in results["varied"])
     return Answer(
-        f"After random attention, contexts fall as {random} with a random embedding and {trained} with that "
-        f"of {pretty(results['model'])} (course notes: {NOTES['random']} and {NOTES['trained']}).",
-        f"Shuffling the text changes these exponents by {span(shifts, '+.2f')}. For one head on the trained table, "
-        f"the exponent of {fits.values('trained ordered')[0]:.2f} becomes {fits.estimate('centred').value:.2f} when "
-        f"the rows' common mean is removed, and {fits.estimate('sharper').value:.2f} when the attention scores are "
+        f"After random attention, shuffling moves α by {span(shifts, '+.2f')}; α is {random:.2f} with a "
+        f"random table and {trained:.2f} with that of {pretty(results['model'])} (lecture's notes: "
+        f"{NOTES['random']} and {NOTES['trained']}).",
+        f"The fits on {fits.ranks('random ordered')} miss the spectra by factors of up to {misses[0]:.1f} and "
+        f"{misses[1]:.1f}{', so they are averages over a bend' * (max(misses) > ONE_LAW)}. For one head on the "
+        f"trained table, the exponent of {fits.values('trained ordered')[0]:.2f} becomes "
+        f"{fits.estimate('centred').value:.2f} when the rows' "
+        f"common mean is removed, and {fits.estimate('sharper').value:.2f} when the attention scores are "
         f"doubled. {'One of these changes reaches' if reached else 'Neither change reaches'} the notes' value.",
     )

@@ -6,7 +6,7 @@ from typing import TypedDict
 import numpy as np
 
 from eigenlaw.plots.labels import pretty
-from eigenlaw.plots.panel import OVER_TRACE
+from eigenlaw.plots.panel import OVER_TRACE, Panel
 from eigenlaw.plots.style import BROWN, GREEN, INK, RED, colour
 from eigenlaw.study.jobs.anatomy import Part, Profile, Shrunk, Table, part_of, predict, row_lengths, shrink_to
 from eigenlaw.study.jobs.contexts import context_cost, context_draws, text_and_table
@@ -38,9 +38,9 @@ ABOUT = About(
     "public models' tables have?",
     shows="Each row $e_t$ of a table has a length $r_t$ and a direction $u_t$, seen from the mean token. One new table "
     "keeps the directions and makes all lengths equal. Another keeps the lengths and draws the directions at random. "
-    "A third is random, with the lengths $p_t/(p_t+p_0)$, where $p_0$ is set to give the lecture's token tail. Each "
-    "context exponent is also token-spectrum prediction alone: project it, and repeat each eigenvalue "
-    "$L$ times.",
+    "A third is synthetic: random, with short rows for rare tokens. Its lengths are $p_t/(p_t+p_0)$, where $p_0$ is "
+    "set to give the lecture's token tail. Each model has its own tokens, and so its own random table. The details "
+    "predict each context exponent from the token spectrum alone: project it, and repeat each eigenvalue $L$ times.",
     limits="The lecture's table is not public. Short rare rows are one way to get both of its numbers, which does not "
     "show that it has them, or what in training would cause them. It also read other text, "
     "which moves every exponent. Lengths and directions need not act independently.",
@@ -50,9 +50,9 @@ PARTS: tuple[Part, ...] = ("directions", "lengths")
 KINDS = {  # the label and marker of each kind of table
     "random": ("random\ntable", "v"),
     "whole": ("trained\ntable", "o"),
-    "directions": ("directions\nonly", "s"),
-    "lengths": ("lengths\nonly", "D"),
-    "shrunk": ("rare rows\nshrunk", "^"),
+    "directions": ("trained\ndirections\nonly", "s"),
+    "lengths": ("trained\nlengths\nonly", "D"),
+    "shrunk": ("synthetic\ntable", "^"),
 }
 _ALPHA = r"context exponent $\alpha$"
 
@@ -107,64 +107,103 @@ def _worst_prediction(results: Results, fits: FitTable) -> float:
     return max(abs(fits.estimate(name).value - fits.estimate(f"{name} predicted").value) for name in results["tables"])
 
 
-def _profiles(sheet: Sheet, results: Results, names: list[str]) -> None:
-    panel = sheet.panel("Lengths of the rows", "token frequency $p_t$", "relative length $r_t$", log="x")
+def _profiles(sheet: Sheet, results: Results, names: list[str], *, legend: bool) -> Panel:
+    panel = sheet.panel("Length of a token's row", "token frequency $p_t$", "relative length $r_t$", log="x")
     curves = [(pretty(name), results["profiles"][name], colour(name)) for name in names]
-    for label, profile, shade in [*curves, ("rare rows shrunk", results["shrunk"]["profile"], BROWN)]:
-        panel.line(label, profile["frequency"], profile["length"], shade)
-    panel.level("random table", 1, colour("random"), "--")
-    panel.ax.set_ylim(bottom=0)
+    for label, profile, shade in [*curves, ("synthetic table", results["shrunk"]["profile"], BROWN)]:
+        panel.line(label, profile["frequency"], profile["length"], shade, legend=legend)
+    panel.level("random table", 1, colour("random"), "--", legend=legend)
+    panel.ax.set_ylim(0, 1.08 * panel.ax.get_ylim()[1])
+    return panel
+
+
+def _exponents(sheet: Sheet, results: Results, fits: FitTable) -> tuple[Panel, dict[str, float]]:
+    """The panel of every table's context exponent, and each table's place on its x axis."""
+    shown, note = results["shown"], band_note(results["shrunk"]["contexts"], "Bars")
+    panel, places = sheet.panel(f"Context tail, {fits.ranks(f'{shown[0]} whole')}", note, _ALPHA, log=""), {}
+    for k, (model, marker) in enumerate(zip(shown, "os", strict=False)):
+        for x, kind in enumerate(KINDS):
+            if (name := f"{model} {kind}") in results["tables"]:
+                places[name] = x + 0.44 * (k - (len(shown) - 1) / 2) * (kind != "shrunk")
+                shade = {"random": colour("random"), "shrunk": BROWN}.get(kind, colour(model))
+                label, (value, low, high) = f"{pretty(model)}: {_words(kind)}", fits.estimate(name)
+                panel.line(label, [places[name]] * 3, [low, value, high], shade, legend=False)
+                panel.line(label, [places[name]], [value], shade, marker, legend=False, weight=1.5)
+    panel.line("lecture", [0, 1], [LECTURE_RANDOM, LECTURE_TRAINED], RED, "*", legend=False, weight=2.2)
+    for x, alpha in enumerate((LECTURE_RANDOM, LECTURE_TRAINED)):
+        _name(panel, "lecture", (x, alpha), RED, -1)
+    panel.ticks(range(len(KINDS)), [label for label, _ in KINDS.values()])
+    panel.ax.set_xlim(-0.5, len(KINDS) - 0.5)
+    panel.ax.grid(False, axis="x")
+    return panel, places
+
+
+def _words(kind: str) -> str:
+    return KINDS[kind][0].replace("\n", " ")
+
+
+def _name(panel: Panel, words: str, point: tuple[float, float], shade: str, side: float, ha: str = "center") -> None:
+    """A label above a point of the data if `side` is positive, or else below."""
+    va = "bottom" if side > 0 else "top"
+    panel.ax.annotate(words, point, (0, 0.6 * side), "data", "offset fontsize", color=shade, size="small", ha=ha, va=va)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2, widths=(2, 3))
-    shown, tables = results["shown"], results["tables"]
-    _profiles(sheet, results, shown)
-    panel = sheet.panel(f"Context tail, {fits.ranks(f'{shown[0]} whole')}", "", _ALPHA, log="")
-    places = {
-        f"{model} {kind}": x + (0.44 * (k - (len(shown) - 1) / 2) if kind != "shrunk" else 0)
-        for k, model in enumerate(shown)
-        for x, kind in enumerate(KINDS)
-        if f"{model} {kind}" in tables
-    }
-    groups = [(pretty(model), colour(model), [f"{model} {kind}" for kind in list(KINDS)[:-1]]) for model in shown]
-    for label, shade, names in [*groups, ("rare rows shrunk", BROWN, [f"{shown[0]} shrunk"])]:
-        value, low, high = np.transpose([fits.estimate(name) for name in names])
-        panel.points(label, [places[name] for name in names], value, shade, band=(low, high))
-        panel.ax.lines[-1].set_markersize(1.5 * panel.ax.lines[-1].get_markersize())
-    predicted = [fits.estimate(f"{name} predicted").value for name in places]
-    panel.line("token-spectrum prediction", np.add(list(places.values()), 0.12), predicted, INK, "x", weight=1.3)
-    panel.ax.lines[-1].set_markeredgewidth(panel.ax.lines[-1].get_markersize() / 4)
-    panel.line("lecture", [0, 1], [LECTURE_RANDOM, LECTURE_TRAINED], RED, "*", weight=2.2)
-    panel.ticks(range(len(KINDS)), [label for label, _ in KINDS.values()])
-    panel.ax.set_xlim(-0.5, len(KINDS) - 0.5)
-    sheet.share_legend(band_note(results["shrunk"]["contexts"], "Bars"), below=True)
+    shown, profiles, shrunk = results["shown"], results["profiles"], results["shrunk"]["profile"]
+    lengths, (panel, places) = _profiles(sheet, results, shown, legend=False), _exponents(sheet, results, fits)
+    for side, name in zip((0.3, -0.5), sorted(shown, key=lambda name: -profiles[name]["length"][0]), strict=False):
+        _name(
+            lengths,
+            pretty(name),
+            (profiles[name]["frequency"][0], profiles[name]["length"][0]),
+            colour(name),
+            side,
+            "left",
+        )
+    _name(lengths, "random table", (shrunk["frequency"][0], 1), colour("random"), -0.7, "left")
+    words = "synthetic table:\nrare tokens get\nshort rows"
+    lengths.text(words, 0.52, 0.08, BROWN, size="small", va="bottom", transform=lengths.ax.transAxes)
+    for first, name in zip((True, False), shown, strict=False):
+        alpha = fits.estimate(f"{name} whole")
+        _name(
+            panel,
+            pretty(name),
+            (places[f"{name} whole"], alpha.high if first else alpha.low),
+            colour(name),
+            first - 0.5,
+        )
+    words, low = "tuned to the lecture's\ntoken tail", fits.estimate(f"{shown[0]} shrunk").low
+    _name(panel, words, (len(KINDS) - 0.55, low), BROWN, -0.7, "right")
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(4, columns=2)
+    sheet.layout(5, columns=2)
     first, tables = results["shown"][0], results["tables"]
     tokens = sheet.panel(f"Token spectra, {pretty(first)}", y=OVER_TRACE)
     contexts = sheet.panel("Their contexts; thin steps are predicted", y=OVER_TRACE)
-    for (kind, (label, _)), shade in zip(
-        KINDS.items(), (colour("random"), colour(first), GREEN, RED, BROWN), strict=True
-    ):
-        name, label = f"{first} {kind}", label.replace("\n", " ")
+    for kind, shade in zip(KINDS, (colour("random"), colour(first), GREEN, RED, BROWN), strict=True):
+        name, label = f"{first} {kind}", _words(kind)
         last = fits.window(f"{name} token")[1]
         tokens.spectrum(fits.label(f"{name} token", label), tables[name]["token"], shade, over="trace", last=last)
         contexts.spectrum(fits.label(name, label), median_spectrum(spectra_of(tables[name]["contexts"])), shade)
         contexts.spectrum(
             f"{label}, predicted", results["predicted"][name], shade, over="trace", legend=False, weight=0.4
         )
-    _profiles(sheet, results, list(results["profiles"]))
+    _profiles(sheet, results, list(results["profiles"]), legend=True)
     panel = sheet.panel("Does the token tail alone decide?", "token tail exponent", _ALPHA, log="")
     for name in tables:
         model, kind = name.split()
-        label, marker = KINDS[kind]
         point = [fits.estimate(f"{name} token").value], [fits.estimate(name).value]
-        panel.line(label.replace("\n", " "), *point, colour(model), marker, legend=model == first)
+        panel.line(_words(kind), *point, colour(model), KINDS[kind][1], legend=model == first)
     panel.line("lecture", [LECTURE_TAIL], [LECTURE_TRAINED], RED, "*", weight=2)
     panel.legend("Colours: the models, as on the left")
+    panel, places = _exponents(sheet, results, fits)
+    predicted = [fits.estimate(f"{name} predicted").value for name in places]
+    panel.line("predicted from the token spectrum alone", np.add(list(places.values()), 0.14), predicted, INK, "x")
+    panel.ax.lines[-1].set_markeredgewidth(panel.ax.lines[-1].get_markersize() / 4)
+    panel.legend(panel.ax.get_xlabel())
+    panel.ax.set_xlabel("")
 
 
 def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Positive) -> Iterator[Claim]:
@@ -192,12 +231,12 @@ def answer(results: Results, fits: FitTable) -> Answer:
     lengths = results["profiles"][first]["length"]
     return Answer(
         f"The context exponent, {alpha['random']:.2f} for a random table, is {alpha['lengths']:.2f} with the row "
-        f"lengths of {pretty(first)} and {alpha['directions']:.2f} with its directions; short rare rows give "
+        f"lengths of {pretty(first)} and {alpha['directions']:.2f} with its directions; a synthetic one gives "
         f"{alpha['shrunk']:.2f} (lecture: {LECTURE_TRAINED}).",
         f"In that model the rarest tokens' rows are {lengths[0] / lengths[-1]:.1f} times as long as the most frequent "
         f"ones, and the whole table gives {alpha['whole']:.2f}. The token spectrum alone predicts the context exponent "
         f"of all {len(results['tables'])} tables to within {_worst_prediction(results, fits):.2f}, which bounds the "
-        f"part of word order. The rare rows were shrunk (below a frequency of {results['shrunk']['knee']:.1g}) only to "
-        f"give a token tail of {fits.estimate(f'{first} shrunk token')}, for the lecture's {LECTURE_TAIL}, so their "
-        "context exponent is a prediction.",
+        f"part of word order. The synthetic table's rare rows were shrunk (below a frequency of "
+        f"{results['shrunk']['knee']:.1g}) only to give a token tail of {fits.estimate(f'{first} shrunk token')}, for "
+        f"the lecture's {LECTURE_TAIL}, so its context exponent is a prediction.",
     )

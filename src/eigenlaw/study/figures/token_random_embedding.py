@@ -31,7 +31,6 @@ from eigenlaw.study.kit import (
     least,
 )
 from eigenlaw.study.shared_claims import largest_factor
-from eigenlaw.study.shared_panels import fit_line
 from eigenlaw.study.shared_text import UNDERLAY
 
 ABOUT = About(
@@ -41,7 +40,8 @@ ABOUT = About(
     shows="An embedding gives each token a vector $e_T$, a row of the table $E$. Here the rows are independent "
     "Gaussian vectors of width $m$, and the spectrum is divided by its trace. Such rows are nearly orthogonal, so each "
     "frequent token keeps an eigenvalue of its own: the spectrum is a sketch, or compressed copy, of the frequencies. "
-    "The many rare tokens must share $m$ directions, which lifts each eigenvalue by up to $1/m$.",
+    "The many rare tokens must share $m$ directions, which lifts each eigenvalue by up to $1/m$. The dashed line "
+    "is fitted to the frequencies.",
 )
 LECTURE_ALPHA = 0.90
 
@@ -89,8 +89,10 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     frequencies, widest = results["one_hot"]["frequencies"], results["sketches"][-1]
     panel = sheet.panel(y=f"frequency, or {OVER_TRACE}")
     panel.spectrum("sorted frequencies $p_{(j)}$", frequencies, UNDERLAY, last=widest.rank, weight=3)
-    fit_line(panel, fits, "all frequencies", frequencies, lecture=LECTURE_ALPHA, lift=2)
     panel.spectrum(f"random embedding,\nwidth {widest.dim}", widest, colour("random"), over="trace")
+    alpha, ranks = fits.estimate("all frequencies").value, fits.window("all frequencies")
+    label = f"fit to the frequencies\non {ranks[0]}–{ranks[1]}: {law(alpha)}\n(lecture: {law(LECTURE_ALPHA)})"
+    panel.law(label, frequencies, ranks, alpha, weight=0.7)
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
