@@ -15,6 +15,7 @@ PLANTS = {
     "trained_weights.same.*": moved("* trained *"),
     "depth_variants.control": moved("linear layer [1-9]"),
     "depth_variants.preserved.*": moved("all layer [1-9]"),
+    "depth_variants.preserved.normalised": moved("all early layer [1-9]"),  # bent, with the whole window's α unchanged
     "image_layers.sketches": moved("sketches * layer [1-9]"),
     "image_layers.preserved.*": moved("images *tanh layer [1-9]"),
     "image_layers.gaussian.*": moved("Gaussian *"),

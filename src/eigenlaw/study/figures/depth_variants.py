@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import TypedDict, cast
 
+import numpy as np
+
 from eigenlaw.base.arrays import log_spaced
 from eigenlaw.plots.labels import law, pretty
 from eigenlaw.plots.panel import OVER_TOP
@@ -26,8 +28,9 @@ from eigenlaw.study.kit import (
 )
 from eigenlaw.study.layer_fits import drift, fit_networks, preserved
 from eigenlaw.study.layer_panels import depth_panel
-from eigenlaw.study.wording import span
 
+BENT = 0.3  # the least gap between a window's halves at which `fit` warns "not one power law"
+HALVES = {"early": "○", "late": "◆"}  # with their signs in the figure
 ABOUT = About(
     title="Which architectures keep the exponent through depth?",
     slides=("One-block stability can propagate through depth", OPEN_QUESTIONS),
@@ -37,9 +40,11 @@ ABOUT = About(
     "The scale is the root mean square of the pre-activations, and is 1 unless named. A norm acts before each layer. "
     "The gain $g$ makes each residual branch add the input's variance. The linear network is the control: its drift "
     "comes from finite width alone, and the window ends before its cutoff. Left: the change in the exponent at the "
-    "last layer. Right: the spectra of the non-linear networks that moved least and most.",
-    limits="The networks are untrained, have one width and have no biases. Deep spectra bend, so the exponent "
-    "describes its window only.",
+    "last layer, over the window and over its two halves in log rank. A spectrum is bent if the halves' changes differ "
+    f"by more than {BENT}. It then has no one exponent, and is judged by its worse half. Right: the spectra of the "
+    "non-linear networks with the shortest and the longest bar.",
+    limits="The networks are untrained, have one width and have no biases. An exponent describes its window only. "
+    "A half holds few ranks and is noisy, as the control shows, so a slight bend goes unseen.",
 )
 NORMS = {"none": "", "layer": "LayerNorm", "rms": "RMSNorm"}
 GROUPS = {
@@ -86,6 +91,11 @@ def needs(
 
 def fit(fits: FitTable, results: Results, *, window: Window) -> None:
     fit_networks(fits, results["spectra"], window, results["layers"])
+    (first, last), depth = window, results["layers"][-1]
+    middle = round((first * last) ** 0.5)
+    for half, ranks in zip(HALVES, ((first, max(middle, first + 2)), (min(middle, last - 2), last)), strict=True):
+        ends = {f"{name} {half}": [[each[0], each[-1]] for each in draws] for name, draws in results["spectra"].items()}
+        fit_networks(fits, ends, ranks, [0, depth])
 
 
 def _group(variant: Variant) -> str:
@@ -101,9 +111,33 @@ def _label(variant: Variant) -> str:
     return ", ".join(filter(None, (pretty(variant["activation"]), *options, *extras)))
 
 
+def _halves(results: Results, fits: FitTable, name: str) -> list[Estimate]:
+    return [drift(fits, f"{name} {half}", results["layers"][-1]) for half in HALVES]
+
+
+def _bent(results: Results, fits: FitTable, name: str) -> bool:
+    """Whether the halves' changes differ, in the median draw."""
+    early, late = (
+        np.subtract(fits.values(f"{name} {half} layer {results['layers'][-1]}"), fits.values(f"{name} {half} layer 0"))
+        for half in HALVES
+    )
+    return bool(abs(np.median(early - late)) > BENT)
+
+
+def _named(results: Results, fits: FitTable, name: str) -> str:
+    return _label(results["variants"][name]) + " (bent)" * _bent(results, fits, name)
+
+
+def _whole(results: Results, fits: FitTable, name: str) -> Estimate:
+    return drift(fits, name, results["layers"][-1])
+
+
 def _drifts(results: Results, fits: FitTable) -> dict[str, Estimate]:
-    """The smallest first."""
-    drifts = {name: drift(fits, name, results["layers"][-1]) for name in results["spectra"]}
+    """The smallest first. A bent spectrum counts by its worse half, since the halves can cancel in the whole."""
+    drifts = {}
+    for name in results["spectra"]:
+        halves = _halves(results, fits, name) * _bent(results, fits, name)
+        drifts[name] = max([_whole(results, fits, name), *halves], key=lambda change: abs(change.value))
     return dict(sorted(drifts.items(), key=lambda item: abs(item[1].value)))
 
 
@@ -112,8 +146,9 @@ def _members(results: Results, fits: FitTable, *groups: str) -> list[str]:
 
 
 def _extremes(results: Results, fits: FitTable) -> tuple[str, str]:
-    """The networks that moved least and most, apart from the control."""
+    """The networks that moved least and most over the whole window, apart from the control."""
     names = _members(results, fits, *GROUPS) or list(results["spectra"])
+    names.sort(key=lambda name: abs(_whole(results, fits, name).value))
     return names[0], names[-1]
 
 
@@ -121,41 +156,50 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     if sheet.size == "column":  # stacked panels share a margin, and the bars' names need half the width
         _changes(sheet, results, fits)
         return
-    sheet.layout(2, widths=(4, 5.2))
+    sheet.layout(2, widths=(1, 1))
     _changes(sheet, results, fits)
     _spectra(sheet, results, fits)
 
 
 def _changes(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    drifts, depth, variants = _drifts(results, fits), results["layers"][-1], results["variants"]
-    least = next(iter(drifts))
-    draws = len(results["spectra"][least])
-    x = f"change in α, {fits.ranks(f'{least} layer 0')}" + f"\n(black lines span {draws} draws)" * (draws > 1)
-    panel = sheet.panel(f"After {depth} layers", x, "", log="")
-    for row, (name, change) in enumerate(drifts.items()):
-        panel.ax.barh(row, change.value, 0.7, color=colour(variants[name]["activation"]))
-        panel.line(_label(variants[name]), [change.low, change.value, change.high], [row] * 3, INK, legend=False)
-    panel.ax.set_yticks(range(len(drifts)), [_label(variants[name]) for name in drifts])
-    panel.ax.set_ylim(len(drifts) - 0.4, -0.6)
+    names, depth, variants = list(_drifts(results, fits)), results["layers"][-1], results["variants"]
+    draws, rows = len(results["spectra"][names[0]]), range(len(names))
+    key = ", ".join(f"{sign} {fits.ranks(f'{names[0]} {half} layer 0')}" for half, sign in HALVES.items())
+    x = f"change in α; bars: {fits.ranks(f'{names[0]} layer 0')}\n{key}"
+    panel = sheet.panel(f"After {depth} layers" + f"; lines span {draws} draws" * (draws > 1), x, "", log="")
+    for row, name in enumerate(names):
+        change, shade = _whole(results, fits, name), colour(variants[name]["activation"])
+        panel.ax.barh(row, change.value, 0.8, color=shade, alpha=0.6)
+        panel.line(_label(variants[name]), [change.low, change.value, change.high], [row] * 3, shade, legend=False)
+    for half, marker, face, shift in zip(HALVES, "oD", ("white", INK), (-0.2, 0.2), strict=True):
+        changes = [drift(fits, f"{name} {half}", depth).value for name in names]
+        label = fits.ranks(f"{names[0]} {half} layer 0")
+        panel.line(label, changes, np.add(rows, shift), INK, marker, legend=False)
+        panel.ax.lines[-1].set(markerfacecolor=face, markeredgewidth=panel.ax.lines[-1].get_markersize() / 5)
+    panel.ax.set_yticks(rows, [_named(results, fits, name) for name in names])
+    for tick, name in zip(panel.ax.get_yticklabels(), names, strict=True):
+        tick.set_fontweight("bold" if _bent(results, fits, name) else "normal")
+    panel.ax.set_ylim(len(names) - 0.4, -0.6)
     panel.ax.grid(False, axis="y")
     panel.ax.locator_params("x", nbins=4)
     panel.mark("no change", 0, INK, "-", legend=False)
 
 
 def _spectra(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    (least, most), variants = _extremes(results, fits), results["variants"]
-    draws = len(results["spectra"][least])
-    panel = sheet.panel("The smallest and the largest change", y=OVER_TOP)
-    window = fits.window(f"{least} layer 0")
-    curves = [("input", least, 0, GREY), (_label(variants[least]), least, -1, BLUE)]
-    for label, name, index, shade in curves + [(_label(variants[most]), most, -1, ORANGE)] * (most != least):
-        spectra = [draw[index] for draw in results["spectra"][name]]
-        alpha = fits.estimate(f"{name} layer {results['layers'][index]}").value
-        panel.spectrum(f"{label}: {law(alpha)}", spectra, shade, over="top", last=3 * window[1], weight=1.6)
-        panel.law(f"{label}, fit", spectra, window, alpha, over="top", legend=False, weight=0.7)
+    least, most = _extremes(results, fits)
+    panel, last = sheet.panel("Spectra behind two of the bars", y=OVER_TOP), 3 * fits.window(f"{least} layer 0")[1]
+    for name, index, shade in [(least, 0, GREY), (least, -1, BLUE)] + [(most, -1, ORANGE)] * (most != least):
+        spectra, layer = [draw[index] for draw in results["spectra"][name]], results["layers"][index]
+        parts = [f"{name} {half}" for half in HALVES] if index and _bent(results, fits, name) else [name]
+        lines = [(fits.window(key), fits.estimate(key).value) for key in (f"{part} layer {layer}" for part in parts)]
+        label = _label(results["variants"][name]) if index else "input"
+        laws = "\nbent, " * (len(lines) > 1) + " then ".join(law(alpha) for _, alpha in lines)
+        panel.spectrum(f"{label}: {laws}", spectra, shade, over="top", last=last, weight=1.6)
+        for window, alpha in lines:
+            panel.law(f"{label}, fit", spectra, window, alpha, over="top", legend=False, weight=0.7)
     low, high = panel.ax.get_ylim()
-    panel.ax.set_ylim(low * (low / high) ** 0.42, high)
-    panel.legend("dashed: fits" + "; bands span the draws" * (draws > 1), "lower left")
+    panel.ax.set_ylim(low * (low / high) ** 0.55, high)
+    panel.legend("dashed: fits" + "; bands: all draws" * (len(spectra) > 1), "lower left")
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -182,23 +226,31 @@ def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[
     yield within("control", f"Control: a linear network keeps {keep} ({change}).", control, 0, exponent)
     for group, words in GROUPS.items():
         for worst in _members(results, fits, group)[-1:]:
-            statement = f"{words} keep {keep} (the largest {change}: {_label(results['variants'][worst])})."
+            what = f"the largest {change}, or in a bent spectrum's worse half"
+            statement = f"{words} keep {keep} ({what}): {_named(results, fits, worst)}."
             yield preserved(f"preserved.{group}", statement, drifts[worst], control, exponent)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
-    drifts, control = _drifts(results, fits), _members(results, fits, "control")[0]
-    least, most = (
-        f"{drifts[name].value:+z.2f} ({_label(results['variants'][name])})" for name in _extremes(results, fits)
-    )
-    groups = "; ".join(
-        f"{words.lower()}, {span((drifts[name].value for name in names), '+.2f')}"
-        for group, words in GROUPS.items()
-        if (names := _members(results, fits, group))
-    )
+    control, names = _members(results, fits, "control")[0], _members(results, fits, *GROUPS)
+    whole = {name: _whole(results, fits, name).value for name in results["spectra"]}
+    bent = sorted((name for name in names if _bent(results, fits, name)), key=lambda name: abs(whole[name]))
+    straight = [name for name in names if name not in bent]
+    moves = [
+        f"{word} by {whole[name]:+z.2f} ({_label(results['variants'][name])})"
+        for word, name in zip(("least", "most"), straight[:1] + straight[1:][-1:], strict=False)
+    ]
+    text = f"The linear control, which feels finite width alone, changes by {whole[control]:+z.2f}."
+    for name in bent[:1]:
+        halves = " and ".join(
+            f"{change.value:+z.2f} on {fits.ranks(f'{name} {half} layer 0')}"
+            for half, change in zip(HALVES, _halves(results, fits, name), strict=True)
+        )
+        label = _label(results["variants"][name])
+        text = f"A bent spectrum keeps no exponent: the {whole[name]:+z.2f} of “{label}” is made of {halves}. {text}"
+    start = f"{control} layer 0"
     return Answer(
-        f"After {results['layers'][-1]} random layers, α = {fits.estimate(f'{control} layer 0').value:.2f} has changed "
-        f"least by {least} and most by {most}.",
-        f"The changes by kind are: {groups or 'none but the control'}. The linear control, which feels finite width "
-        f"alone, changes by {drifts[control].value:+z.2f}.",
+        f"After {results['layers'][-1]} layers, {len(bent)} of {len(names)} non-linear networks have bent "
+        "spectra" + f"; in the rest, α changes {' and '.join(moves)}" * bool(moves) + ".",
+        f"The input has α = {fits.estimate(start).value:.2f} on {fits.ranks(start)}. {text}",
     )
