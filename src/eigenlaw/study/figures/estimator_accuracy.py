@@ -45,16 +45,17 @@ ABOUT = About(
     slides=("The spectrum is a useful first coordinate system",),
     formula=r"$\lambda_j \propto j^{-\alpha},\quad \mathrm{bias} = \mathbb{E}[\hat{\alpha}] - \alpha$",
     shows=r"We draw $n$ rows of dimension $D$ from a pure power law, and estimate its known $\alpha$. Least squares "
-    "and its weighted form describe the sample's spectrum, which sampling has bent. The corrected fit estimates the "
-    "population's. Left: the bias, for Gaussian rows. Middle: how often a 95% interval covers the truth. Right: how "
-    "often a test finds a crossover, where there is none. Student-t rows have heavy tails, and rows in documents share "
-    "a topic. The textbook interval and F-test of least squares treat eigenvalues as independent points, which they "
-    "are not.",
+    "and its weighted form describe the sample's spectrum, which sampling has bent. The fit corrected for sample size "
+    "estimates the population's. Left: the bias, for Gaussian rows. Right: how often a 95% interval covers the truth. "
+    "Student-t rows have heavy tails. Correlated rows come in runs that share a component, as the words of a document "
+    "share a topic. The details show how often a test finds a crossover (a change of slope) where there is none. The "
+    "textbook interval and F-test of least squares treat eigenvalues as independent points, which they are not.",
     limits="The planted spectra are exact power laws. A real spectrum bends, and its exponent then describes the "
     "window only.",
 )
-KINDS = {"gaussian": "Gaussian rows", "student": "Student-t rows", "documents": "Rows within documents"}
-SHORT = {"gaussian": "Gaussian\nrows", "student": "heavy\ntails", "documents": "shared\ntopics"}
+KINDS = {"gaussian": "Gaussian rows", "student": "Student-t rows", "documents": "Correlated rows"}
+SHORT = {"gaussian": "Gaussian\nrows", "student": "heavy-tailed\nrows", "documents": "correlated\nrows"}
+NOMINAL = {"covers": 95, "break": 5}  # in %
 LOOKS = {"ols": (GREY, "s"), "weighted": (ORANGE, "^"), "corrected": (BLUE, "o")}
 
 
@@ -142,7 +143,7 @@ def _rate(events: Array) -> Estimate:
 
 
 def _name(method: str) -> str:
-    return pretty(method) if method == "ols" else f"{method} fit"
+    return "corrected for sample size" if method == "corrected" else pretty(method)
 
 
 def _against_rows(sheet: Sheet, results: Results, title: str, y: str) -> Panel:
@@ -151,42 +152,52 @@ def _against_rows(sheet: Sheet, results: Results, title: str, y: str) -> Panel:
     return panel
 
 
+def _target(panel: Panel, words: str, y: float) -> None:
+    """A dotted line, named at its right end."""
+    panel.level(words, y, legend=False)
+    panel.text(words, 1.01, y, size="small", va="center", transform=panel.ax.get_yaxis_transform())
+
+
 def _bias(sheet: Sheet, results: Results, kind: str, title: str) -> None:
     panel = _against_rows(sheet, results, title, "bias of α, ranks {}–{}".format(*results["window"]))
     for method, (shade, marker) in LOOKS.items():
         biases = [_mean(each) for each in results["trials"][kind][f"error {method}"]]
         estimates(panel, _name(method), results["ratios"], biases, shade, f"{marker}-")
-    panel.level("no bias", 0, legend=False)
+    _target(panel, "no bias", 0)
 
 
 def _percent(events: Array) -> Estimate:
     return Estimate(*(100 * each for each in _rate(events)))
 
 
+def _rates(sheet: Sheet, results: Results, outcome: str, title: str) -> None:
+    panel, places = sheet.panel(title, "", "share of draws, in %", log=""), np.arange(len(KINDS))
+    for shift, (method, (shade, marker)) in zip((-0.2, 0, 0.2), LOOKS.items(), strict=True):
+        rate, *band = np.transpose([_percent(results["trials"][kind][f"{outcome} {method}"]) for kind in KINDS])
+        panel.points(_name(method), places + shift, rate, shade, band=(band[0], band[1]), marker=marker)
+    _target(panel, f"nominal\n{NOMINAL[outcome]}%", NOMINAL[outcome])
+    panel.ticks(places, list(SHORT.values()))
+    panel.ax.set(xlim=(-0.5, len(KINDS) - 0.5), ylim=(-3, 103))
+
+
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(3)
-    _bias(sheet, results, "gaussian", "Bias, for Gaussian rows")
-    for outcome, title, aim in (("covers", "Intervals that cover α", 95), ("break", "False crossovers", 5)):
-        panel, places = sheet.panel(title, "", "share of draws, in %", log=""), np.arange(len(KINDS))
-        for shift, (method, (shade, marker)) in zip((-0.2, 0, 0.2), LOOKS.items(), strict=True):
-            rate, *band = np.transpose([_percent(results["trials"][kind][f"{outcome} {method}"]) for kind in KINDS])
-            panel.points(_name(method), places + shift, rate, shade, band=(band[0], band[1]), marker=marker)
-        panel.level("the aim", aim)
-        panel.ticks(places, list(SHORT.values()))
-        panel.ax.set(xlim=(-0.5, len(KINDS) - 0.5), ylim=(-3, 103))
-    sheet.share_legend(f"$D$ = {results['dim']}; bands and bars are 95% intervals", below=True)
+    sheet.layout(2)
+    _bias(sheet, results, "gaussian", "Mean error, for Gaussian rows")
+    _rates(sheet, results, "covers", "95% intervals that contain the true α")
+    sheet.share_legend(f"dimension $D$ = {results['dim']}; bands and bars are 95% intervals", below=True)
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(4, columns=2)
+    sheet.layout(5, columns=2)
     for kind in ("student", "documents"):
         _bias(sheet, results, kind, f"{KINDS[kind]}: bias")
-    for outcome, title, aim in (("covers", "intervals that cover", 95), ("break", "false crossovers", 5)):
-        panel = _against_rows(sheet, results, f"Corrected fit: {title}", "share of draws, in %")
+    for outcome, title in (("covers", "intervals that contain α"), ("break", "false changes of slope")):
+        panel = _against_rows(sheet, results, f"Corrected: {title}", "share of draws, in %")
         for (kind, trials), shade in zip(results["trials"].items(), (BLUE, GREEN, PURPLE), strict=True):
             rates = [_percent(each) for each in trials[f"{outcome} corrected"]]
             estimates(panel, KINDS[kind], results["ratios"], rates, shade)
-        panel.level("the aim", aim)
+        _target(panel, f"nominal\n{NOMINAL[outcome]}%", NOMINAL[outcome])
+    _rates(sheet, results, "break", "A change of slope found where there is none")
 
 
 def _worst_bias(results: Results, method: str) -> Estimate:
@@ -216,11 +227,11 @@ def answer(results: Results, fits: FitTable) -> Answer:
     trials = results["trials"]
     covers = {kind: _rate(each["covers corrected"]).value for kind, each in trials.items()}
     return Answer(
-        f"For Gaussian rows, the corrected fit's 95% interval covers the true α in {covers['gaussian']:.0%} of draws, "
-        f"and the textbook interval of least squares in {_rate(trials['gaussian']['covers ols']).value:.0%}.",
+        f"For Gaussian rows, the 95% interval corrected for sample size covers the true α in {covers['gaussian']:.0%} "
+        f"of draws, and that of least squares in {_rate(trials['gaussian']['covers ols']).value:.0%}.",
         f"Their worst biases are {_worst_bias(results, 'corrected').value:+z.3f} and "
         f"{_worst_bias(results, 'ols').value:+z.3f}. The corrected interval covers {covers['student']:.0%} for "
-        f"Student-t rows and {covers['documents']:.0%} for rows within documents. Our test finds a false crossover in "
+        f"Student-t rows and {covers['documents']:.0%} for correlated rows. Our test finds a false crossover in "
         f"{_pooled(results, 'break corrected').value:.0%} of all draws, and the textbook F-test in "
         f"{_pooled(results, 'break ols').value:.0%}.",
     )

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 from typing import Annotated
 
 from eigenlaw.plots.labels import pretty
+from eigenlaw.plots.panel import Panel
 from eigenlaw.plots.style import BLUE, GREY, INK, ORANGE, colour
 from eigenlaw.study.jobs.images import image_patches, patch_spectrum
 from eigenlaw.study.jobs.mlps import Layers, Variant, mlp_layers, sketch_layers
@@ -34,11 +36,11 @@ ABOUT = About(
     slides=("Theory: weak preservation", OPEN_QUESTIONS),
     formula=r"$\mathrm{sketch:}\;X \mapsto W^\top X \qquad \mathrm{layer:}\;X \mapsto f(W^\top X)$",
     question="Do random layers keep the exponent of natural images, which are far from Gaussian?",
-    shows="Left: a power-law covariance passes through linear sketches, each a product with a Gaussian matrix $W$. "
-    "Middle: image patches pass through a random MLP, whose pre-activations have root mean square 1 in every layer. "
-    f"Right: the change in its exponent, beside two controls. Small weights give pre-activations of size {WEAK}, "
-    "where tanh is almost linear. The linear network feels finite width alone. The details add Gaussian rows with the "
-    "patches' covariance.",
+    shows="Left: a power-law covariance passes through a chain of linear sketches. Each multiplies the output of the "
+    "one before by a new Gaussian matrix $W$. Right: image patches pass through a random MLP, whose pre-activations "
+    "have root mean square 1 in every layer. The details show the change in its exponent, beside controls. Small "
+    f"weights give pre-activations of size {WEAK}, where tanh is almost linear. The linear network feels finite width "
+    "alone. Gaussian rows have the patches' covariance.",
     limits="By default the patches come from four photographs, so the input's exponent is theirs and not that of "
     "natural images at large. The lecture used whole CIFAR-10 images, so only the changes can be compared. Its "
     "weights' scale is not known to us.",
@@ -91,39 +93,48 @@ def _sketched(results: Results) -> list[int]:
     return [len(each) for each in results["sketches"]["linear"][0]]
 
 
-def _patches(sheet: Sheet, results: Results, fits: FitTable, name: str) -> None:
+def _patches(sheet: Sheet, results: Results, fits: FitTable, name: str) -> Panel:
     depth = _featured(results)[1]
     labels = layer_labels(sorted({round(depth * k / 4) for k in range(5)}))
-    layers_panel(sheet, f"MLP on images: {_label(name)}", fits, f"images {name}", results["images"][name], labels)
+    return layers_panel(
+        sheet, f"MLP on images: {_label(name)}", fits, f"images {name}", results["images"][name], labels
+    )
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    sheet.layout(3, widths=(5, 5, 5))
-    (name, depth), draws = _featured(results), results["sketches"]["linear"]
-    labels = {k: f"sketch {k}: {dim:,}" if k else f"input: {dim:,}" for k, dim in enumerate(_sketched(results))}
-    layers_panel(sheet, "Linear sketches", fits, "sketches linear", draws, labels).legend("dimension", "lower left")
-    _patches(sheet, results, fits, name)
+    sheet.layout(2)
+    (name, depth), dims = _featured(results), _sketched(results)
+    labels = {0: f"input: {dims[0]:,} dimensions"}
+    labels |= {k: f"{'then' if k > 1 else 'sketch'} {a:,} → {b:,}" for k, (a, b) in enumerate(pairwise(dims), 1)}
+    layers_panel(sheet, "A chain of linear sketches", fits, "sketches linear", results["sketches"]["linear"], labels)
+    panel = _patches(sheet, results, fits, name)
+    first, last = (fits.estimate(f"images {name} layer {layer}").value for layer in (0, depth))
+    words = f"α on {fits.ranks(f'images {name} layer 0')}: {first:.2f} → {last:.2f}\n"
+    words += f"lecture's tanh, on CIFAR-10:\nstays at {LECTURE[0]:.2f} to {LECTURE[1]:.2f}"
+    panel.text(words, 1, 0.99, size="small", ha="right", va="top", transform=panel.ax.transAxes)
+
+
+def _drift(sheet: Sheet, results: Results, fits: FitTable) -> None:
+    name, depth = _featured(results)
     panel = sheet.panel(
-        "Its drift, with controls", "layer", f"change in α, {fits.ranks('images linear layer 0')}", log=""
+        "The drift, with controls", "layer", f"change in α, {fits.ranks('images linear layer 0')}", log=""
     )
     for each, shade in {"linear": GREY, "weak tanh": BLUE, name: colour(name)}.items():
         changes = [drift(fits, f"images {each}", layer).value for layer in range(1, depth + 1)]
         panel.line(_label(each), range(depth + 1), [0, *changes], shade, "o-")
     spread = LECTURE[1] - LECTURE[0]
-    label = f"lecture's tanh: ±{spread:.2f}\n(α = {LECTURE[0]:.2f} to {LECTURE[1]:.2f})"
+    label = f"lecture's tanh: ±{spread:.2f} (α = {LECTURE[0]:.2f} to {LECTURE[1]:.2f})"
     panel.ax.axhspan(-spread, spread, color=ORANGE, alpha=0.35, lw=0, label=label)
-    low, high = panel.ax.get_ylim()
-    panel.ax.set_ylim(low - 0.55 * (high - low), high)
     panel.whole_ticks()
-    panel.legend(corner="lower left")
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     name, depth = _featured(results)
     others = [each for each in results["images"] if each != name]
-    sheet.layout(len(others[:5]) + 1, columns=2)
-    for each in others[:5]:
+    sheet.layout(len(others[:4]) + 2, columns=2)
+    for each in others[:4]:
         _patches(sheet, results, fits, each)
+    _drift(sheet, results, fits)
     looks = {
         f"images {each}": (_label(each), BLUE if each == "weak tanh" else colour(each)) for each in results["images"]
     }

@@ -45,10 +45,10 @@ ABOUT = About(
     f"at rank {START}, and a plain power law is level. The theorem's free constant $c$ is set at the last rank. "
     "Right: the agreement range. That is the last rank up to which the "
     f"median over draws stays within a factor {FACTOR} of the population spectrum. The control replaces the tensor "
-    "features by Gaussian rows with the same population spectrum, so it has no heavy tails. The proof's constant is "
-    "unknown: compare slopes, not heights.",
-    status="Both rates are proved up to constants. The second is only a guarantee, and the true range may grow faster. "
-    f"The proof allows any fixed factor; the ranges measured here ask for {FACTOR}.",
+    "features by Gaussian rows with the same population spectrum, so it has no heavy tails. The dotted line is the "
+    "proof's lower bound on the range. Its constant is unknown: compare slopes, not heights.",
+    status="Both rates are proved up to constants. The second is only a lower bound. It is not tight where the "
+    f"measured range grows faster. The proof allows any fixed factor; the ranges measured here ask for {FACTOR}.",
     limits="The details repeat this for $y^3$. Its linear part supplies most of the first eigenvalues, so it reaches "
     "the theorem's curve only at much later ranks.",
 )
@@ -113,21 +113,28 @@ def _structural(sheet: Sheet, results: Results, name: str, title: str) -> Panel:
 
 
 def _statistical(sheet: Sheet, results: Results, name: str, title: str) -> Panel:
+    from matplotlib.transforms import ScaledTranslation
+
     panel, widths = (
         sheet.panel(title, "width $d$", f"last rank within {FACTOR - 1:.0%}"),
         np.array(results["widths"]),
     )
-    for kind, shade, style in (("Gaussian", GREY, "s-"), ("tensor", colour(name), "o-")):
+    # Each series is drawn `aside` inches from its width, so that the bars do not merge and the table stays exact.
+    for kind, shade, style, aside in (("Gaussian", GREY, "s-", -0.05), ("tensor", colour(name), "o-", 0.05)):
         ranges = results["agreements"][name][kind]["ranges"]
         seen = ranges[:, 0] > 0
         value, low, high = np.reshape([_interval(each) for each in ranges[seen]], (-1, 3)).T
         panel.points(ROWS[kind], widths[seen], value, shade, band=(low, high), marker=style)
+        moved = ScaledTranslation(aside, 0, panel.ax.figure.dpi_scale_trans)
+        for artist in (panel.ax.lines[-1], panel.ax.collections[-1]):
+            artist.set_transform(panel.ax.transData + moved)
         for last in value[-1:]:
-            panel.text(f"  {last:.0f}", widths[seen][-1], last, shade, va="center")
+            panel.text(f"   {last:.0f}", widths[seen][-1], last, shade, va="center")
     p = DEGREES[name]
-    panel.line(rf"proof's rate: $d\,/\,\log^{p + 1} d$", widths, widths / np.log(widths) ** (p + 1), INK, ":")
+    label = rf"proof's lower bound, $d\,/\,\log^{p + 1} d$," + "\nup to a constant"
+    panel.line(label, widths, widths / np.log(widths) ** (p + 1), INK, ":")
     panel.ticks(widths)
-    panel.ax.set_xlim(right=1.25 * widths[-1])
+    panel.ax.set_xlim(right=1.3 * widths[-1])
     plain_numbers(panel.ax.yaxis)
     panel.legend("bars: 95% intervals", "upper left")
     return panel
@@ -137,7 +144,12 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
     _structural(sheet, results, "y^2", "Structural: in the spectrum itself")
     panel = _statistical(sheet, results, "y^2", "Statistical: how far finite width follows it")
-    panel.ax.set_ylim(top=3 * panel.ax.get_ylim()[1])
+    low, high = panel.ax.get_ylim()
+    panel.ax.set_ylim((0.85 * low, 5 * high) if sheet.size == "slide" else (0.6 * low, high))  # room for the words
+    growth, rate = _growth(results)
+    if growth and growth.low > rate:
+        words = f"not tight here: slope {rate:.2f},\nagainst {growth.value:.2f} measured"
+        panel.text(words, 0.99, 0.01, size="small", ha="right", va="bottom", transform=panel.ax.transAxes)
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -184,7 +196,8 @@ def answer(results: Results, fits: FitTable) -> Answer:
     tensor, gaussian = (results["agreements"]["y^2"][kind]["ranges"][-1, 0] for kind in ROWS)
     (growth, rate), last = _growth(results), fits.window("y^2")[1]
     slope = (
-        f"The range grows with the width at a log-log slope of {growth}, and $d/\\log^3 d$ at {rate:.2f}."
+        f"The range grows with the width at a log-log slope of {growth}, and the proof's lower bound, $d/\\log^3 d$, "
+        f"at {rate:.2f}{', so the bound is not tight here' * bool(growth.low > rate)}."
         if growth
         else "The ranges are too short to give a slope."
     )
