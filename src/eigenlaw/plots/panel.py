@@ -131,10 +131,6 @@ class Panel:
         drawn.set_linewidth(0.7 * drawn.get_linewidth())
         self._record(label, {"x": [x]})
 
-    def remark(self, text: str) -> None:
-        """A line in the legend with no curve."""
-        self.ax.plot([], [], " ", label=text)
-
     def heatmap(
         self, label: str, matrix: Array, limits: tuple[float, float], *, log: bool = True, first: int = 1
     ) -> None:

@@ -37,7 +37,7 @@ _COLOURS = {
     "y^3": ORANGE,
     "y^4": BROWN,
     "y^5": SKY,
-    "y^6": PINK,
+    "y^6": "#00484d",
     "relu": RED,
     "tanh": GREEN,
     "step": PURPLE,

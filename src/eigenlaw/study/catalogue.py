@@ -12,12 +12,10 @@ from typing import Any
 
 from eigenlaw.study.schema import Schema, mapping, schema_of
 
-OPEN_QUESTIONS = "The result identifies a mechanism, not a universal law"  # the slide that the experiments follow
-
 
 @dataclass(frozen=True)
 class About:
-    """The words of a figure's section in the report. `slides` are the titles of the slides that it rebuilds.
+    """The words of a figure's section in the report.
 
     A step of the proof has an `argument`, and a `status` that separates what is proved from what is measured. An
     experiment has a `question` and its `limits`. All may hold mathematics between dollar signs; `formula` is the one
@@ -26,7 +24,6 @@ class About:
 
     title: str
     shows: str
-    slides: tuple[str, ...] = ()
     argument: str = ""
     status: str = ""
     question: str = ""

@@ -3,7 +3,7 @@
 from eigenlaw.base.arrays import Array
 from eigenlaw.plots.sheet import Sheet
 from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study.catalogue import OPEN_QUESTIONS, About, Answer
+from eigenlaw.study.catalogue import About, Answer
 from eigenlaw.study.claims import Claim, at_least, at_most, within, within_factor
 from eigenlaw.study.engine.job import RNG, SCRATCH, Cost, threads_for
 from eigenlaw.study.fit_table import Estimate, FitTable
@@ -23,7 +23,6 @@ from eigenlaw.study.schema import (
 )
 
 __all__ = [
-    "OPEN_QUESTIONS",
     "RNG",
     "SCRATCH",
     "About",

@@ -7,7 +7,7 @@ import numpy as np
 from eigenlaw.base.arrays import Array
 from eigenlaw.plots.labels import pretty
 from eigenlaw.spectra.spectrum import Spectrum
-from eigenlaw.study.claims import Claim, at_least, at_most, within
+from eigenlaw.study.claims import Claim, at_most, within
 from eigenlaw.study.fit_table import FitTable
 from eigenlaw.study.jobs.contexts import ContextSpectra
 
@@ -17,13 +17,6 @@ CONTEXT_PROTOCOL = (32, 32, 50, 500)  # the lecture's length, projection and win
 def lecture_exponent(id: str, what: str, fits: FitTable, name: str, expected: float, tolerance: float) -> Claim:
     statement = f"{what} has the lecture's exponent ({fits.ranks(name)})."
     return within(id, statement, fits.estimate(name), expected, tolerance, "number")
-
-
-def two_regimes(id: str, what: str, fits: FitTable, name: str) -> Claim:
-    statement = f"{what} has more than one regime ({fits.ranks(name, 'crossover_found')}; share of draws that do)."
-    claim = at_least(id, statement, np.mean(fits.values(name, "crossover_found")), 0.6, "statement")
-    bent = claim.verdict == "differs" and fits.verdict(name) == "smooth bend"
-    return claim.unless(bent, "it is not one power law, but a smooth bend fits as well as a break")
 
 
 def off_protocol(draws: list[ContextSpectra], fits: FitTable, name: str) -> bool:

@@ -28,14 +28,6 @@ def fit_line(
     panel.law(label, spectra, (first, last), alpha, colour, **options)
 
 
-def mark_crossover(panel: Panel, fits: FitTable, name: str, colour: str) -> None:
-    if (rank := fits.crossover_rank(name)) is not None:
-        head, tail = (fits.estimate(name, quantity).value for quantity in ("alpha_head", "alpha_tail"))
-        panel.mark(f"crossover at {rank:.0f}: α {head:.2f} → {tail:.2f}", rank.value, colour)
-    else:
-        panel.remark(f"{name}: {fits.verdict(name)}")
-
-
 def estimates(
     panel: Panel, label: str, x: Any, values: Sequence[Estimate], colour: str, style: str = "o-", **options: Any
 ) -> None:

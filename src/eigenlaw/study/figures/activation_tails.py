@@ -12,7 +12,6 @@ from eigenlaw.plots.style import BLUE, GREY, INK, colour, ramp
 from eigenlaw.study.jobs.features import input_dim
 from eigenlaw.study.jobs.predictions import Draws, kernel_draws, measured
 from eigenlaw.study.kit import (
-    OPEN_QUESTIONS,
     About,
     Activation,
     Answer,
@@ -34,7 +33,6 @@ from eigenlaw.study.wording import span
 
 ABOUT = About(
     title="Is the far tail a power law, or a floor?",
-    slides=("The phenomenon extends beyond the theorem", OPEN_QUESTIONS),
     formula=r"$\lambda_{d/2} \propto d^{-\beta}: \quad \beta = 1 \text{ for a floor}, \quad "
     r"\beta \to \alpha \text{ slowly for a preserved tail}$",
     question="For ReLU, tanh and rougher activations, is the far tail the input's power law, or a floor?",

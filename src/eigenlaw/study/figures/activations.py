@@ -34,7 +34,6 @@ from eigenlaw.study.wording import span
 
 ABOUT = About(
     title="Which activations keep the input's tail?",
-    slides=("The phenomenon extends beyond the theorem",),
     formula=r"$\lambda_j / \lambda_1 \text{ of } \mathrm{Cov}_X\, f(W^\top X), \quad X \sim N(0, \Sigma), \quad "
     r"\Sigma = \mathrm{diag}(j^{-\alpha}), \quad W_{ra} \sim N(0, 1)$",
     shows=r"Each curve is the exact covariance spectrum of $d$ random features $f(W^\top X)$, divided by its largest "
@@ -52,7 +51,6 @@ LECTURE = {  # λ_j/λ_1 by rank, read off the slide
     "bump": {2: 0.34, 10: 0.09, 100: 0.0125, 1000: 0.005},
 }
 YARDSTICK, DETAILS_ONLY = "y^2", ("erf", "gelu")
-COLOURS = {"y^6": "#00484d"}  # the theme gives it the bump's colour, and here both are on one slide
 
 
 class Results(TypedDict):
@@ -116,10 +114,6 @@ def _comparable(results: Results, name: str) -> dict[int, float]:
     return {j: value for j, value in LECTURE.get(name, {}).items() if j <= last and results["alpha"] == LECTURE_ALPHA}
 
 
-def _colour(name: str) -> str:
-    return COLOURS.get(name) or colour(name)
-
-
 def _medians(draws: list[dict[str, Spectrum]]) -> dict[str, Spectrum]:
     """Of λ_j/λ_1."""
     return {
@@ -136,7 +130,7 @@ def _overlay(
     for name in names:
         label = f"{pretty(name)}: {law(fits.estimate(f'{name} d = {d}').value)}"
         weight = 1.7 if name in ("y^1", "relu") else 0.9  # these two lie under other curves
-        panel.spectrum(label, [each[name] for each in draws], _colour(name), over="top", last=last, weight=weight)
+        panel.spectrum(label, [each[name] for each in draws], colour(name), over="top", last=last, weight=weight)
     panel.line(f"input: {law(results['alpha'])}", [1, last], [1, last ** -results["alpha"]], INK, "--")
     panel.legend(f"fits on {fits.ranks(f'{YARDSTICK} d = {d}')}", "lower left", 1 + (len(names) > 4))
 

@@ -13,7 +13,6 @@ from eigenlaw.study.jobs.attention import Attended, attend, vary_head
 from eigenlaw.study.jobs.contexts import text_and_table
 from eigenlaw.study.jobs.texts import subjects
 from eigenlaw.study.kit import (
-    OPEN_QUESTIONS,
     RNG,
     About,
     Answer,
@@ -35,7 +34,6 @@ from eigenlaw.study.wording import span
 
 ABOUT = About(
     title="After attention, does word order change the spectrum?",
-    slides=(OPEN_QUESTIONS,),
     formula=r"$o_a=\sum_{b\leq a}\mathrm{softmax}_b(q_a\cdot k_b/\sqrt{d_k})\,v_b,\qquad\mathrm{Cov}(o_1,\ldots,o_L)$",
     question="What is the spectrum of a context after causal self-attention, and how much of it is owed to word order?",
     shows="One attention head with Gaussian weights turns each normalised embedding into a query $q$, a key $k$ and a "

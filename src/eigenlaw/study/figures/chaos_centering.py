@@ -30,7 +30,6 @@ from eigenlaw.theory.chaos import wick_decomposition
 
 ABOUT = About(
     title="Centring moves each eigenvalue by at most one place",
-    slides=("The proof is a tensor covariance argument", "Centering isolates the pure second chaos"),
     formula=r"$K^{\mathrm{raw}} = \frac{1}{d}\,qq^\top + K^{\mathrm{chaos}},\quad "
     r"K^{\mathrm{chaos}} = \frac{2}{d}\,G^{\odot 2},\quad G = W^\top \Sigma W,\quad q = \mathrm{diag}(G)$",
     argument="The proof has four steps. It centres the activation, writes the kernel as a Gram matrix of tensors, "

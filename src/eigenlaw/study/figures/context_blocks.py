@@ -32,7 +32,6 @@ from eigenlaw.study.shared_text import band_note, featured
 
 ABOUT = About(
     title="Off-diagonal blocks measure dependence between tokens",
-    slides=("Context covariance exposes token dependence",),
     formula=r"$\mathrm{block\ energy}=\|\Gamma_{ab}\|_F\,/\sqrt{\|\Gamma_{aa}\|_F\,\|\Gamma_{bb}\|_F},\qquad"
     r"\Gamma_{ab}=\mathrm{Cov}(e_{T_a},e_{T_b})$",
     shows="A context is a window of $L$ tokens, with their embeddings laid side by side. Its covariance has a block "

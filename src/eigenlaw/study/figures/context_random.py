@@ -40,7 +40,6 @@ from eigenlaw.study.wording import span
 
 ABOUT = About(
     title="Where does the flat phase of a context spectrum end?",
-    slides=("Context spectra begin with a flatter phase",),
     formula=r"$\Gamma_{ab}=0\ \ (a\neq b)\quad\Rightarrow\quad"
     r"\lambda_j(\Sigma_{\mathrm{context}})=\lambda_{\lceil j/L\rceil}(\Gamma_{11})$",
     shows="The spectrum of a window of $L$ tokens, each embedded by a random table and projected by one shared "

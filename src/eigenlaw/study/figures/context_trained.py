@@ -42,7 +42,6 @@ from eigenlaw.study.shared_text import (
 
 ABOUT = About(
     title="Does training move the end of the flat phase?",
-    slides=("Training changes the context-spectrum crossover",),
     formula=r"$j_{\mathrm{end}}=\max\{j:\ \lambda_j(\Sigma_{\mathrm{context}})\geq 0.75\,\lambda_2\}$",
     shows="The context spectrum again, now with a model's trained table in place of the random one. The crossover, "
     r"where the flat phase gives way to the tail, is measured as the last rank $j_{\mathrm{end}}$ whose eigenvalue is "

@@ -12,7 +12,6 @@ from eigenlaw.plots.style import BLUE, BROWN, GREY, INK, ORANGE, PURPLE, SKY, co
 from eigenlaw.study.jobs.features import gaussian_input
 from eigenlaw.study.jobs.mlps import Layers, Variant, mlp_layers
 from eigenlaw.study.kit import (
-    OPEN_QUESTIONS,
     About,
     Answer,
     Claim,
@@ -33,7 +32,6 @@ BENT = 0.3  # the least gap between a window's halves at which `fit` warns "not 
 HALVES = {"early": "○", "late": "◆"}  # with their signs in the figure
 ABOUT = About(
     title="Which architectures keep the exponent through depth?",
-    slides=("One-block stability can propagate through depth", OPEN_QUESTIONS),
     formula=r"$\mathrm{plain:}\;H \mapsto f(W^\top H) \qquad \mathrm{residual:}\;H \mapsto H + g\,f(W^\top H)$",
     question="A small change in each block can add up. Which architectures keep the input's exponent through depth?",
     shows="One random MLP with options, on Gaussian inputs. Within a draw every variant has the same weights and rows. "

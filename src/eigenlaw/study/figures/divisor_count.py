@@ -25,7 +25,6 @@ from eigenlaw.theory.products import count_products
 
 ABOUT = About(
     title="The divisor count creates the logarithm",
-    slides=("The divisor count creates the logarithm",),
     formula=r"$N(R) = \#\{r < s : rs \leq R\} \sim \frac{1}{2}R\log R \quad\Rightarrow\quad "
     r"\lambda_j \asymp (\log(j+1)\,/\,j)^{\alpha}$",
     argument=r"For each $r$, about $R/r$ values of $s$ have $rs \leq R$. The sum of $1/r$ up to $R$ is about "

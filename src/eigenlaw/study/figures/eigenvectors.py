@@ -39,7 +39,6 @@ from eigenlaw.study.shared_text import band_note
 
 ABOUT = About(
     title="One spectrum, different structure",
-    slides=("The spectrum is a useful first coordinate system",),
     formula=r"$\lambda_j(P\,\Sigma\,P^{\top})=\lambda_j(\Sigma)\quad\mathrm{whenever}\quad PP^{\top}=I$",
     question="What does a spectrum leave out?",
     shows="The heat maps show the block energy of a context covariance: the size of the block between two positions, "

@@ -32,7 +32,6 @@ from eigenlaw.study.shared_text import band_note, featured, median_spectrum, spe
 
 ABOUT = About(
     title="Which part of a trained table sets the context exponent?",
-    slides=("Training changes the context-spectrum crossover",),
     formula=r"$e_t=\mu+r_t\,u_t,\qquad r_t=\|e_t-\mu\|,\qquad\mu=\sum_t p_t\,e_t$",
     question="The lecture's trained table steepens the context spectrum. What does a table need for that, and what do "
     "public models' tables have?",

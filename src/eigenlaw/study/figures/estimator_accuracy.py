@@ -42,7 +42,6 @@ from eigenlaw.study.shared_panels import estimates
 
 ABOUT = About(
     title="How far can a fitted exponent be trusted?",
-    slides=("The spectrum is a useful first coordinate system",),
     formula=r"$\lambda_j \propto j^{-\alpha},\quad \mathrm{bias} = \mathbb{E}[\hat{\alpha}] - \alpha$",
     shows=r"We draw $n$ rows of dimension $D$ from a pure power law, and estimate its known $\alpha$. Least squares "
     "and its weighted form describe the sample's spectrum, which sampling has bent. The fit corrected for sample size "

@@ -34,7 +34,6 @@ from eigenlaw.study.wording import span
 
 ABOUT = About(
     title="Can the input's exponent be read from the features?",
-    slides=("The exponent survives monomial random features", "Log corrections mimic new exponents"),
     formula=r"$\hat{\alpha} = \mathrm{argmin}_{a}\, \min_{c}\, \sum_j "
     r"\left(\log \lambda_j - \log \lambda_j^{\mathrm{predicted}}(a) - c\right)^2$",
     argument=r"The theorem needs $\alpha > 1$, which the slide leaves out. For $\alpha \leq 1$ most of the variance "

@@ -39,7 +39,6 @@ from eigenlaw.study.wording import span
 
 ABOUT = About(
     title="How anisotropic is the final representation?",
-    slides=("The final representation remains strongly anisotropic",),
     formula=r"$\lambda_j(\mathrm{Cov}(h)) \propto j^{-\alpha}$ for the final state $h$; isotropy would be $\alpha = 0$",
     shows="The final state is the vector that the output layer reads, after the last normalisation. The left panel "
     "has the flattest and the steepest model. The right one has every model's exponent, and how far it moves if the "

@@ -31,7 +31,6 @@ from eigenlaw.theory.agreement import FACTOR, agreement_range, median_ratio
 
 ABOUT = About(
     title="How far down can the spectrum be predicted?",
-    slides=("Width becomes sample size in tensor space", "Two logarithms come from different mechanisms"),
     formula=r"$K = \frac{1}{d}\Phi^\top \Phi \text{ has the spectrum of } "
     r"\frac{1}{d}\sum_{a=1}^{d} \phi_a \phi_a^\top, \text{ a covariance of } d \text{ samples}$",
     argument=r"Each feature is one sample $\phi_a$ in tensor space. So a kernel of width $d$ should show the "

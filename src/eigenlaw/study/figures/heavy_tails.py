@@ -27,7 +27,6 @@ from eigenlaw.theory.tensor_samples import FEATURES, pair_features
 
 ABOUT = About(
     title="The tensor features are heavy-tailed",
-    slides=("The tensor features are heavy-tailed",),
     formula=r"$\Vert\langle\xi, u\rangle\Vert_{L^q} \leq (q - 1)\,\Vert\langle\xi, u\rangle\Vert_{L^2},\quad q \geq 2$",
     argument=r"The coordinates of $\xi$ are products $w_r w_s$ of Gaussians. Project it on a unit vector $u$. The "
     r"$L^q$ norm of that projection is the $q$-th root of the mean of its $q$-th absolute power. Hypercontractivity "

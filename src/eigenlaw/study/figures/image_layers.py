@@ -11,7 +11,6 @@ from eigenlaw.plots.style import BLUE, GREY, INK, ORANGE, colour
 from eigenlaw.study.jobs.images import image_patches, patch_spectrum
 from eigenlaw.study.jobs.mlps import Layers, Variant, mlp_layers, sketch_layers
 from eigenlaw.study.kit import (
-    OPEN_QUESTIONS,
     About,
     Answer,
     Claim,
@@ -33,7 +32,6 @@ LECTURE = (1.30, 1.32)  # α in every layer of its tanh MLP, on CIFAR-10
 CIFAR = (1.29, 1.14, 1.05, 0.99, 0.95)  # Paquette, Xiao and Zhu's, through ReLU layers on ranks 1–100
 ABOUT = About(
     title="Do sketches and random layers keep a power law?",
-    slides=("Theory: weak preservation", OPEN_QUESTIONS),
     formula=r"$\mathrm{sketch:}\;X \mapsto W^\top X \qquad \mathrm{layer:}\;X \mapsto f(W^\top X)$",
     question="Do random layers keep the exponent of natural images, which are far from Gaussian?",
     shows="Left: a power-law covariance passes through a chain of linear sketches. Each multiplies the output of the "

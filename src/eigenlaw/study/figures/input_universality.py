@@ -13,7 +13,6 @@ from eigenlaw.study.jobs.features import gaussian_input
 from eigenlaw.study.jobs.texts import subjects, tokens
 from eigenlaw.study.jobs.universality import KINDS, degrees_of_freedom, feature_spectra
 from eigenlaw.study.kit import (
-    OPEN_QUESTIONS,
     RNG,
     About,
     Activation,
@@ -34,7 +33,6 @@ from eigenlaw.study.wording import spread
 
 ABOUT = About(
     title="Does the input have to be Gaussian?",
-    slides=(OPEN_QUESTIONS,),
     formula=r"$X = \Sigma^{1/2} Z, \quad \mathbb{E}\, Z Z^\top = I, \quad "
     r"K = \frac{1}{d}\,\mathbb{E}_X\, f(W^\top X)\, f(W^\top X)^\top$",
     question="The theorem needs Gaussian inputs. Is their covariance all that matters?",

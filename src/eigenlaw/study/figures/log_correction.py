@@ -32,7 +32,6 @@ from eigenlaw.theory.products import count_products
 
 ABOUT = About(
     title="A logarithm looks like a smaller exponent",
-    slides=("Log corrections mimic new exponents",),
     formula=r"$\lambda_j \asymp \left(\frac{\log(j+1)}{j}\right)^{\alpha} \quad \Rightarrow \quad "
     r"\alpha_{\mathrm{local}}(j) = \alpha \left(1 - \frac{j}{(j+1)\log(j+1)}\right)$",
     shows=r"On the left, the kernel of $f(y) = y^2$ looks like a clean power law, but with a smaller exponent than its "

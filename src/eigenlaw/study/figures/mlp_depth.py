@@ -26,7 +26,6 @@ from eigenlaw.study.layer_panels import depth_panel, layer_labels, layers_panel
 
 ABOUT = About(
     title="Does the exponent survive depth?",
-    slides=("Theory: weak preservation", "One-block stability can propagate through depth"),
     formula=r"$H^{(\ell)} = f(W^{(\ell)\top} H^{(\ell-1)}),\quad \Sigma_\ell = \mathrm{Cov}(H^{(\ell)}),\quad "
     r"\lambda_j(\Sigma_\ell) \asymp j^{-\alpha}\;?$",
     shows=r"Gaussian inputs pass through an MLP with random weights $W$ and the activation $f$. Left: the spectrum of "

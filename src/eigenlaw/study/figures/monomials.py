@@ -37,7 +37,6 @@ from eigenlaw.theory.log_correction import falls_from, theorem_curve
 
 ABOUT = About(
     title="Monomial features keep the exponent, up to a logarithm",
-    slides=("Random features isolate one nonlinear block", "The exponent survives monomial random features"),
     formula=r"$K = \frac{1}{d}\,\mathbb{E}_X\, f(W^\top X)\, f(W^\top X)^\top, \quad f(y) = y^p: \quad "
     r"\lambda_j(K) \asymp \left(\frac{\log^{p-1}(j+1)}{j}\right)^{\alpha}$",
     shows=r"The input $X$ is Gaussian, with eigenvalues $\lambda_j \propto j^{-\alpha}$. The matrix $W$ is Gaussian "

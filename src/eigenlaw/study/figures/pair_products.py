@@ -31,7 +31,6 @@ from eigenlaw.theory.products import count_products, distinct_index_spectrum
 
 ABOUT = About(
     title="Ranking the pair products means counting lattice points",
-    slides=("Tensor eigenvalues are pair products",),
     formula=r"$\#\{r < s : 4\lambda_r\lambda_s \geq \varepsilon\} = \#\{r < s : rs \leq R\},\quad "
     r"R = (4/\varepsilon)^{1/\alpha}$",
     argument=r"Over the draw of the weights $w$, the coordinates $2\sqrt{\lambda_r\lambda_s}\,w_r w_s$ of $\phi$ are "

@@ -37,7 +37,6 @@ from eigenlaw.study.wording import span
 
 ABOUT = About(
     title="Regimes and effective dimensions of real spectra",
-    slides=("The spectrum is a useful first coordinate system",),
     formula=r"participation ratio $= (\sum_j \lambda_j)^2 \,/\, \sum_j \lambda_j^2$",
     shows="The study's real spectra: of one-hot tokens, of the first model's token embedding and contexts, and of each "
     "model's final state. They are shifted apart, which changes no slope. A ring marks a crossover: a rank at which "

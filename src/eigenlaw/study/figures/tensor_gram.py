@@ -32,7 +32,6 @@ from eigenlaw.theory.chaos import second_chaos_features
 
 ABOUT = About(
     title="The chaos kernel is a Gram matrix in tensor space",
-    slides=("Quadratic features live in symmetric tensor space", "Width becomes sample size in tensor space"),
     formula=r"$\mathbb{E}_X[(g_a^2 - q_a)(g_b^2 - q_b)] = \langle\phi_a, \phi_b\rangle,\quad "
     r"K^{\mathrm{chaos}} = \frac{1}{d}\,\Phi^\top\Phi$",
     argument=r"Write the input $X$ in the eigenbasis of $\Sigma$, with standard normal coordinates $x_r$. The centred "

@@ -35,7 +35,6 @@ from eigenlaw.study.shared_text import UNDERLAY
 
 ABOUT = About(
     title="A wide random embedding sketches the token spectrum",
-    slides=("Zipf frequencies determine token covariance",),
     formula=r"$\mathrm{Cov}(e_T)=E^{\top}(\mathrm{diag}(p)-pp^{\top})\,E$",
     shows="An embedding gives each token a vector $e_T$, a row of the table $E$. Here the rows are independent "
     "Gaussian vectors of width $m$, and the spectrum is divided by its trace. Such rows are nearly orthogonal, so each "

@@ -26,7 +26,6 @@ from eigenlaw.study.shared_text import UNDERLAY, featured
 
 ABOUT = About(
     title="What does training do to the token spectrum?",
-    slides=("Zipf frequencies determine token covariance",),
     formula=r"$\lambda_j\left(E^{\top}(\mathrm{diag}(p)-pp^{\top})\,E\right)\propto j^{-\alpha}$",
     shows="The covariance of an embedded token, for a model's trained table $E$ and for a Gaussian table of the same "
     "width, each divided by its trace. The lecture's window (shaded) includes the edge: the last ranks before the "

@@ -30,7 +30,6 @@ from eigenlaw.study.shared_text import UNDERLAY
 
 ABOUT = About(
     title="Token frequencies fix the token spectrum",
-    slides=("Zipf frequencies determine token covariance",),
     formula=r"$\mathrm{Cov}(u_T)=\mathrm{diag}(p)-pp^{\top},\qquad p_{(j)}\geq\lambda_j\geq p_{(j+1)}$",
     shows="A one-hot token $u_T$ has a 1 at the token's place and 0 elsewhere. Its covariance is the diagonal matrix "
     "of the frequencies $p$, less a matrix of rank one. That moves each eigenvalue by at most one place, so the "

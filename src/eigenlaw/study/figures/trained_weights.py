@@ -11,7 +11,6 @@ from eigenlaw.plots.style import GREY, INK, SKY, colour
 from eigenlaw.study.jobs.features import gaussian_input
 from eigenlaw.study.jobs.students import STATES, State, Students, Task, train_students
 from eigenlaw.study.kit import (
-    OPEN_QUESTIONS,
     SCRATCH,
     About,
     Answer,
@@ -39,7 +38,6 @@ from eigenlaw.study.wording import span
 
 ABOUT = About(
     title="Does the exponent survive training?",
-    slides=(OPEN_QUESTIONS,),
     formula=r"$\lambda_j(\Sigma_{\mathrm{initial}}) \asymp j^{-\alpha} \quad\Rightarrow\quad "
     r"\lambda_j(\Sigma_{\mathrm{trained}}) \asymp j^{-\alpha}\;?$",
     question="The theorem needs fresh Gaussian weights. Does the exponent survive training?",

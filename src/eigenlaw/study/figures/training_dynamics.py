@@ -18,7 +18,6 @@ from eigenlaw.study.jobs.contexts import context_spectrum
 from eigenlaw.study.jobs.texts import tokens as tokens_of
 from eigenlaw.study.jobs.training import small_subject, trained_model
 from eigenlaw.study.kit import (
-    OPEN_QUESTIONS,
     RNG,
     About,
     Answer,
@@ -42,7 +41,6 @@ from eigenlaw.study.wording import changes, spread
 
 ABOUT = About(
     title="When does a spectrum take its shape in training?",
-    slides=("Training changes the context-spectrum crossover", OPEN_QUESTIONS),
     formula=r"$\lambda_j(t) \propto j^{-\alpha(t)}$ after $t$ steps of training",
     question="When does a language model's spectrum take its shape, and which representation moves?",
     shows="A small transformer learns to predict the next token of the corpus, and we stop it at several steps. At "

@@ -37,7 +37,6 @@ from eigenlaw.study.wording import span
 
 ABOUT = About(
     title="Spectra inside a transformer",
-    slides=("The final representation remains strongly anisotropic",),
     formula=r"$\Sigma = \mathrm{Cov}(h), \qquad \lambda_j(\Sigma) \propto j^{-\alpha}$ for the state $h$ at each site",
     shows="A transformer reads text, and each token leaves a vector $h$ at each site inside it. The sites here are the "
     "token's embedding, and the hidden units of the first and of a middle MLP, after their activation. As in the "

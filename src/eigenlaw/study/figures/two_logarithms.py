@@ -35,7 +35,6 @@ from eigenlaw.theory.log_correction import theorem_curve
 START = 10  # the rank at which ratios are set to 1
 ABOUT = About(
     title="Two logarithms come from different mechanisms",
-    slides=("Two logarithms come from different mechanisms",),
     formula=r"$\mathrm{structural:}\;\lambda_j \asymp (\log j\,/\,j)^{\alpha} \qquad "
     r"\mathrm{statistical:}\;k_\star \asymp d\,/\,\log^3 d$",
     argument="The structural logarithm came from counting products, before any weight was drawn. No width removes it. "

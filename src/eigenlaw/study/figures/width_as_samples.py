@@ -28,7 +28,6 @@ from eigenlaw.theory.tensor_samples import FEATURES
 
 ABOUT = About(
     title="Width is a sample size in tensor space",
-    slides=("Width becomes sample size in tensor space",),
     formula=r"$\delta = \Vert \frac{1}{d}\sum_{a=1}^{d} \xi_a\xi_a^\top - I_k \Vert$",
     argument=r"Keep the head: the $k$ largest directions in tensor space. Divide each by its standard deviation. That "
     r"turns $\phi$ into a vector $\xi$ with coordinates $w_r w_s$, whose covariance is the identity $I_k$. Each of the "

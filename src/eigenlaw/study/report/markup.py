@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 _PIECE = re.compile(r"(?<!\\)\$(.+?)(?<!\\)\$|(?<![\w*])\*([A-Za-z][A-Za-z :.]*)\*(?![\w*])", re.DOTALL)
+_MINUS = re.compile(r"(?<=[ (\[])-(?=\d)")
 
 
 def pieces(sentence: str) -> Iterator[tuple[Literal["text", "math", "term"], str]]:
@@ -12,4 +13,4 @@ def pieces(sentence: str) -> Iterator[tuple[Literal["text", "math", "term"], str
         if piece and index % 3 == 1:
             yield "math", piece
         elif piece:
-            yield "term" if index % 3 else "text", piece.replace(r"\$", "$")
+            yield "term" if index % 3 else "text", _MINUS.sub("−", piece.replace(r"\$", "$"))
