@@ -134,13 +134,15 @@ def test_nothing_is_unpickled(tmp_path, monkeypatch):
 
 def test_memory_does_not_grow_with_the_file(tmp_path, rng, monkeypatch):
     monkeypatch.setattr(array_rows, "BLOCK_ENTRIES", 2**16)
-    np.save(tmp_path / "a.npy", rng.standard_normal((1_000_000, 16), dtype=np.float32).astype(np.float16))
-    tracemalloc.start()
-    spectrum = el.spectrum(tmp_path / "a.npy")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert spectrum.n_samples == 1_000_000
-    assert peak < 8e6, "the file has 32 MB"
+    peaks = []
+    for rows in (1000, 250_000, 1_000_000):  # the first only loads the modules
+        np.save(tmp_path / "a.npy", rng.standard_normal((rows, 16), dtype=np.float32).astype(np.float16))
+        tracemalloc.start()
+        assert el.spectrum(tmp_path / "a.npy").n_samples == rows
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] < peaks[1] + 1e6, "the file grew by 24 MB"
+    assert peaks[2] < 16e6, "the file has 32 MB"
 
 
 def test_a_covariance_is_never_taken_for_samples(tmp_path):
