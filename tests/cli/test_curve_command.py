@@ -94,7 +94,14 @@ def test_bad_input_gets_one_line(data, capsys, targets, flags, message):
     assert not out and message in error and error.count("\n") == 1
 
 
-def test_a_flag_that_would_be_ignored_is_refused(data, capsys):
+@pytest.mark.parametrize("flag", ["--no-center", "--unique"])
+def test_a_flag_that_would_be_ignored_is_refused(data, capsys, flag):
     with pytest.raises(SystemExit, match="2"):
-        main(["curve", "x.npy", "--targets", "y.txt", "--no-center"])
-    assert "unknown arguments: --no-center" in capsys.readouterr().err
+        main(["curve", "x.npy", "--targets", "y.txt", flag])
+    assert f"unknown arguments: {flag}" in capsys.readouterr().err
+
+
+def test_a_file_of_both_says_what_each_reading_left_out(data, capsys):
+    features, targets = printed(capsys, "table.csv --targets table.csv --target-column price")["read"]
+    assert features["left_out"] == ["from the features, column 'price' (--target-column)"]
+    assert targets["left_out"][0].startswith("from the targets, columns 'a'")

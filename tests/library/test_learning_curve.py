@@ -173,3 +173,20 @@ def test_the_fits_that_figures_and_benchmarks_trust(rng):
     assert errors == pytest.approx(planted(40, [30, 300]), rel=0.05)
     sizes = np.geomspace(50, 800, 5)
     assert power_law_with_floor(sizes, 3 * sizes**-0.5 + 0.2)(6400) == pytest.approx(3 / 80 + 0.2, rel=0.01)
+
+
+def test_copies_that_flatter_the_curve_are_named(rng):
+    x = rng.standard_normal((100, 40))
+    y = x[:, 0] + rng.standard_normal(100)
+    stored = el.learning_curve([x, x, x], np.tile(y, 3), 300)
+    assert stored.high[0] < 1  # below the noise, which no fit reaches on new rows
+    assert stored.warnings[0].code == "repeated_rows" and stored.warnings[0].startswith("67%")
+    assert "repeated_rows" not in codes(el.learning_curve(x, y))
+
+
+@pytest.mark.parametrize(("size", "ridge", "infinite"), [(9, 0, 0), (10, 0, 1), (12, 0, 1), (13, 0, 0), (11, 1, 0)])
+def test_the_peak_of_least_squares_is_called_infinite(rng, size, ridge, infinite):
+    """With an intercept and 10 features, the mean error has the factor 1/(|n − 11| − 1)."""
+    x = rng.standard_normal((100, 10))
+    curve = el.learning_curve(x, x[:, 0] + rng.standard_normal(100), size, ridge=ridge)
+    assert ("error_unbounded" in codes(curve)) == infinite

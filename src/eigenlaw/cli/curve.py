@@ -20,7 +20,7 @@ from eigenlaw.plots.labels import literal
 from eigenlaw.plots.panel import RANK
 from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import BLUE, GREY, INK, ORANGE, RED, theme
-from eigenlaw.readers.reading import Reading, counted, listing
+from eigenlaw.readers.reading import Reading, Source, counted, listing
 
 _FIGURES = ("figure.png", "figure.pdf", "figure.csv")
 _SAVED = ("curve.json", "curve.csv", "power.csv", *_FIGURES)
@@ -42,6 +42,7 @@ def run(options: Namespace) -> None:
     curve = curve_of(rows, targets, options.sizes and sorted(set(options.sizes)), options.ridge)
 
     sources = [*rows.sources, source]
+    _tell_roles_apart(rows.sources, source, bool(options.drop))
     result = read_json(sources) | _as_json(curve)
     if options.out:
         with staged(options.out) as folder:
@@ -58,7 +59,8 @@ def run(options: Namespace) -> None:
             )
             ranks = {"ranks": range(1, len(curve.eigenvalues) + 1)}
             _write(folder / "power.csv", result | ranks, rank="ranks", eigenvalue="eigenvalues", power="target_power")
-            title = " → ".join(Path(file).name for file in (options.files[0], options.targets))
+            part = options.target_column or options.target_key
+            title = f"{Path(options.files[0]).name} → {Path(options.targets).name}" + f": {part}" * bool(part)
             _draw(title.encode(errors="replace").decode(), curve, options.ridge, [folder / name for name in _FIGURES])
     if options.json:
         print(as_json(result))
@@ -67,6 +69,14 @@ def run(options: Namespace) -> None:
     read = read_lines(sources) if len(sources) <= 4 else [*read_lines(rows.sources), ("read", str(source))]
     for label, text in [*read, *_lines(curve, source.dim, options.ridge), *saved]:
         print(f"{label:20} {text}")
+
+
+def _tell_roles_apart(features: list[Source], targets: Source, dropped: bool) -> None:
+    """Where one file holds both, each reading leaves out what the other takes, so it must say which it is."""
+    if same := [each for each in features if Path(each.file).resolve() == Path(targets.file).resolve()]:
+        reason = "(--drop or --target-column)" if dropped else "(--target-column)"
+        same[0].left_out = [f"from the features, {text.replace('(--drop)', reason)}" for text in same[0].left_out]
+        targets.left_out = [f"from the targets, {text}" for text in targets.left_out]
 
 
 def _as_json(curve: LearningCurve) -> dict[str, Any]:
@@ -106,7 +116,8 @@ def _draw(title: str, curve: LearningCurve, ridge: float | None, paths: list[Pat
         sheet = Sheet(literal(title))
         sheet.layout(2)
         name = "the best ridge" if ridge is None else f"ridge {ridge:g}"
-        steep = curve.error.max() > 10 * curve.error.min()
+        # A logarithmic axis cuts off intervals that reach 0, so those get it only where nothing else would show.
+        steep = max(curve.error.max(), curve.variance) > (3 if curve.low.min() > 0 else 100) * curve.error.min()
         panel = sheet.panel(f"Learning curve, at {name}", "rows $n$", "test error", log="xy" if steep else "x")
         panel.line("predicted", curve.sizes, curve.error, BLUE, legend=False)
         within, fitted = curve.sizes <= curve.n_samples, np.array(curve.source) != "spectrum"

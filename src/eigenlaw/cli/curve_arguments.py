@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-_FOR_SPECTRA = ("--kind", "--n-samples", "--dim", "--keep-order", "--absolute", "--row", "--no-center", "--precision")
+_FOR_GIVEN_SPECTRA = ("--kind", "--n-samples", "--dim", "--keep-order", "--absolute", "--row")
+_FOR_SPECTRA = (*_FOR_GIVEN_SPECTRA, "--unique", "--no-center", "--precision")
 
 
 @dataclass(frozen=True)

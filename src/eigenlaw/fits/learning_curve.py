@@ -17,9 +17,11 @@ from eigenlaw.fits.ridge_path import RidgePath
 from eigenlaw.fits.targets import Targets
 from eigenlaw.readers.files import FileRows
 from eigenlaw.readers.reading import Reading
+from eigenlaw.spectra.copies import CopyCount
 from eigenlaw.theory.regression import counts, non_negative
 
 REACH = 8  # times the rows in hand, up to which forecasts have been tested
+_FEW_COPIES = 0.03  # as a share of the rows
 _HEAVY = 3.0  # the spread of the rows' errors over their mean; it is √2 for Gaussian residuals
 
 
@@ -116,12 +118,14 @@ def curve_of(blocks: Iterable[Array], targets: Targets, sizes: Any, ridge: float
     if sizes.max() > 1e15:
         raise InputError(f"a size of {sizes.max():g} is more rows than can be counted; keep to 10¹⁵")
     ridge = None if ridge is None else non_negative(ridge, "ridge")
-    axes = PrincipalAxes.of(blocks, targets)
+    copies = CopyCount()
+    axes = PrincipalAxes.of(_counted(blocks, copies), targets)
     path = RidgePath.of(axes)
     found = predictions(axes, path, sizes, ridge)
     error, low, high, ridges, source = zip(*found, strict=True)
     power, noise = axes.target_power()
     read = blocks.notices if isinstance(blocks, FileRows) else ()
+    warnings = _warnings(axes, path, dict(zip(map(int, sizes), found, strict=True)), ridge, copies)
     return LearningCurve(
         sizes=sizes.astype(np.int64),
         error=np.array(error),
@@ -136,8 +140,14 @@ def curve_of(blocks: Iterable[Array], targets: Targets, sizes: Any, ridge: float
         n_samples=n,
         dim=axes.dim,
         classes=targets.classes,
-        warnings=(*read, *targets.notes, *_warnings(axes, path, dict(zip(map(int, sizes), found, strict=True)))),
+        warnings=(*read, *targets.notes, *warnings),
     )
+
+
+def _counted(blocks: Iterable[Array], copies: CopyCount) -> Iterator[Array]:
+    for block in blocks:
+        yield block
+        copies.add(block)  # by now it has been checked
 
 
 def _batches(features: Any) -> Iterator[Array]:
@@ -151,8 +161,24 @@ def _batches(features: Any) -> Iterator[Array]:
         yield rows
 
 
-def _warnings(axes: PrincipalAxes, path: RidgePath, found: dict[int, Prediction]) -> Iterator[Note]:
+def _warnings(
+    axes: PrincipalAxes, path: RidgePath, found: dict[int, Prediction], ridge: float | None, copies: CopyCount
+) -> Iterator[Note]:
     n, scatter = axes.n_samples, axes.scatter
+    if (share := 1 - copies.distinct() / n) > _FEW_COPIES + 3 * copies.error:
+        yield Note(
+            "repeated_rows",
+            f"{share:.0%} of the rows are copies of earlier ones; unless new rows would repeat them too, the errors "
+            "are too low: remove the copies and their targets",
+        )
+    # An inverse Wishart matrix has no mean while its degrees of freedom are within 1 of its rank.
+    rank = len(scatter) if len(scatter) < n - 1 else axes.dim
+    if peak := [size for size in found if ridge == 0 and abs(size - 1 - rank) <= 1]:
+        yield Note(
+            "error_unbounded",
+            f"at n = {peak[0]:,} there are about as many rows as features, so with ridge 0 and any noise the mean "
+            "error is infinite, whatever is shown; give a ridge above 0",
+        )
     if fitted := [size for size, each in found.items() if each.source != "spectrum"]:
         yield Note(
             "forecast_fitted",
