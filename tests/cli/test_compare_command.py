@@ -3,9 +3,11 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import eigenlaw as el
+from eigenlaw.base.notes import Note
 from eigenlaw.base.tables import write_csv
 from eigenlaw.cli.main import main
 from eigenlaw.study.fit_table import COLUMNS, FitTable
@@ -74,3 +76,27 @@ def test_unique_keeps_each_row_once(run, rng):
     np.save("rows.npy", np.tile(rng.standard_normal((200, 60)) / J, (4, 1)))
     assert "75% of the rows" in run("fit rows.npy")
     assert run("fit rows.npy --unique --json")["n_samples"] == 200
+
+
+def test_the_overlay_starts_both_at_one_and_names_what_tells_them_apart(run, tmp_path):
+    for folder, values in (("early", 1 / J), ("late", 1e6 / J**2)):
+        (tmp_path / folder).mkdir()
+        el.Spectrum(values).save(tmp_path / folder / "spectrum.npz")
+    run(f"compare {tmp_path}/early/spectrum.npz late/spectrum.npz --out out")
+    drawn = pd.read_csv("out/figure.csv").query("x == 2 and panel == 'Spectra'")
+    expected = {"A: early/spectrum.npz": 1 / 2, "B: late/spectrum.npz": 1 / 4}
+    assert dict(zip(drawn.series, drawn.y, strict=True)) == pytest.approx(expected)
+
+
+def test_messages_name_the_file_and_what_this_command_can_do(run, rng):
+    np.save("repeats.npy", rng.standard_normal((300, 60)) * J**-0.5 + 0.2 * rng.standard_normal((2, 300, 60)))
+    np.save("short.npy", 1 / J[:20])
+    assert "short.npy: ranks 5–30 pass the end" in run("compare repeats.npy short.npy --ranks 5:30", 2)
+    assert "compare what eigenlaw fit --repeats --out saves" in run("compare repeats.npy short.npy")
+
+
+def test_the_commands_name_the_flag_for_double_precision(run):
+    note = Note("float32_round_off", "eigenvalues past rank 50 are near float32 round-off; use precision='double'")
+    el.Spectrum(1 / J, notes=[note]).save("single.npz")
+    for command in ("compare single.npz single.npz", "fit single.npz"):
+        assert "round-off; use --precision double" in run(command)

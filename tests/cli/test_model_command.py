@@ -256,3 +256,13 @@ def test_the_hubs_refusals_are_told_apart(run, monkeypatch, error, message):
     monkeypatch.setattr(huggingface_hub, "snapshot_download", refuse)
     np.save("ids.npy", [1, 2, 3])
     assert message in (line := run("example/model", "--text", "ids.npy")) and "network" not in line
+
+
+def test_no_warning_asks_to_shuffle_tokens(run, rng):
+    """Each sequence has ten tokens of its own, so its rows look like a class."""
+    torch.manual_seed(0)
+    config = transformers.GPT2Config(vocab_size=400, n_embd=64, n_layer=1, n_head=2)
+    transformers.GPT2Model(config).save_pretrained("gpt")
+    np.save("ids.npy", rng.integers(10, size=(40, 32)) + 10 * np.arange(40)[:, None])
+    result = run("gpt", "--text", "ids.npy", "--context-length", 2)
+    assert "rough_correction" in result["warning_codes"] and "shuffle them" not in json.dumps(result)

@@ -18,3 +18,13 @@ def test_overlaid_spectra_keep_their_labels_as_text_and_differ_in_colour(tmp_pat
         x, y = np.log(fit.get_xydata()).T
         assert (fit.get_color(), fit.get_linestyle(), list(fit.get_xdata())) == (curve.get_color(), "--", [10, 100])
         assert np.diff(y) / np.diff(x) == pytest.approx(-alpha)
+
+
+def test_a_corrected_spectrum_is_drawn_with_its_band(rng):
+    from matplotlib.figure import Figure
+
+    population = el.correct_spectrum(el.spectrum(rng.standard_normal((100, 40)) / np.arange(1, 41)))
+    ax = el.plot(population, ax=Figure().add_subplot())
+    heights = ax.collections[0].get_paths()[0].vertices[:, 1]
+    assert ax.lines[0].get_ydata()[[0, -1]] == pytest.approx(population.eigenvalues[[0, -1]])
+    assert (heights.min(), heights.max()) == (population.low[-1], population.high[0])

@@ -1,7 +1,9 @@
 """`eigenlaw compare`."""
 
+import os
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,14 +11,17 @@ from eigenlaw.base.atomic import write_text
 from eigenlaw.base.device import on_device
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.tables import write_csv
+from eigenlaw.cli.advice import COMPARE, reworded
 from eigenlaw.cli.outputs import as_json, require_folder, staged
 from eigenlaw.cli.summary import read_json, read_lines, warnings_json
 from eigenlaw.fits.comparison import Comparison, Interval, compare
-from eigenlaw.fits.window import Window
+from eigenlaw.fits.window import Window, choose_window
 from eigenlaw.plots.labels import literal
+from eigenlaw.plots.panel import OVER_TOP
 from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.single import draw_fit
 from eigenlaw.plots.style import BLUE, INK, ORANGE, theme
+from eigenlaw.readers.opening import blamed_on
 from eigenlaw.readers.reading import Reading
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.spectra.files import read_files
@@ -42,9 +47,12 @@ def run(options: Namespace) -> None:
             for path in paths:
                 sums = Covariance(center=not options.no_center, precision=options.precision, unique=options.unique)
                 spectrum, (source,) = read_files([path], Reading.of(options), sums)
+                with blamed_on(path):
+                    choose_window(spectrum, options.ranks, least=3)
                 spectra.append(spectrum)
                 sources.append(source)
             result = compare(*spectra, ranks=options.ranks, paired=options.paired)
+        result = replace(result, warnings=reworded(result.warnings, COMPARE))
         content, lines = read_json(sources) | _as_json(result), [*read_lines(sources), *_lines(result, paths)]
         table = [
             dict(
@@ -107,15 +115,19 @@ def _lines(result: Comparison, paths: Sequence[Path]) -> Iterator[tuple[str, str
 
 
 def _draw(result: Comparison, spectra: Sequence[Spectrum], paths: Sequence[Path], targets: list[Path]) -> None:
-    names = [str(path) if paths[0].name == paths[1].name else path.name for path in paths]
+    shared = os.path.commonpath([path.absolute().parent for path in paths])
+    names = [
+        str(path.absolute().relative_to(shared)) if paths[0].name == paths[1].name else path.name for path in paths
+    ]
     with theme():
         sheet = Sheet(
             "α of A − α of B = {} on ranks {}–{}".format(_number(result.difference, result.interval), *result.ranks)
         )
         sheet.layout(2)
-        panel = sheet.panel("Spectra")
+        panel = sheet.panel("Spectra", y=OVER_TOP)  # the two may be in different units
         for letter, name, spectrum, fit, colour in zip("AB", names, spectra, result.fits, (BLUE, ORANGE), strict=True):
-            draw_fit(panel, spectrum, fit, literal(f"{letter}: {name.encode(errors='replace').decode()}"), colour)
+            label = literal(f"{letter}: {name.encode(errors='replace').decode()}")
+            draw_fit(panel, spectrum, fit, label, colour, over="top")
         panel, windows = (
             sheet.panel("This window, then nearby ones", "ranks", "α of A − α of B", log=""),
             _windows(result),

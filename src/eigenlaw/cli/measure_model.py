@@ -1,7 +1,7 @@
 """The spectra that `eigenlaw model` reports, whatever the model reads."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,12 +19,6 @@ if TYPE_CHECKING:
     from eigenlaw.representations.taps import Tap
 
 _LEAST_ROWS = 8
-# In place of the library's, which name options that this command lacks.
-_REMEDIES = {
-    "float32_round_off": "use --precision double for them",
-    "huge_rows": "they may be special positions, which eigenlaw.record can mask",
-    "repeated_rows": "remove the copies from the input",
-}
 
 
 @dataclass
@@ -63,18 +57,12 @@ def layer_spectra(
     widths = [tap.width for tap in taps.values()]
     size = sum(2 * width * min(4 * rows, 8 * 10 * width) for width in widths)
     require_memory(size, f"measuring {len(taps)} layers of width {max(widths):,}", "read less, or use eigenlaw.record")
+    # Tokens, patches and positions repeat by nature. Whole sequences or images should not.
+    natural = ["repeats_pooled", *["repeated_rows"] * (pool == "none")]
     covariances, spectra = run(), {}
     for site in progress(list(covariances), "spectra"):
         spectra[site] = covariances.pop(site).spectrum()
-        spectra[site].notes = tuple(_model_notes(spectra[site].notes, pool))
+        spectra[site].notes = tuple(note for note in spectra[site].notes if note.code not in natural)
         if hasattr(groups := spectra[site].groups, "stored"):
             spectra[site].groups = groups.stored()  # type: ignore[union-attr]
     return spectra
-
-
-def _model_notes(notes: Iterable[Note], pool: str) -> Iterator[Note]:
-    """Tokens, patches and positions repeat by nature. Whole sequences or images should not."""
-    for note in notes:
-        if note.code == "repeats_pooled" or (note.code == "repeated_rows" and pool == "none"):
-            continue
-        yield Note(note.code, f"{note.split(';')[0]}; {_REMEDIES[note.code]}") if note.code in _REMEDIES else note

@@ -11,6 +11,7 @@ from eigenlaw.base.errors import InputError
 from eigenlaw.base.extras import require_extra
 from eigenlaw.base.notes import Note
 from eigenlaw.base.progress import progress
+from eigenlaw.cli.advice import MODEL, advised
 from eigenlaw.cli.measure_images import measure_images
 from eigenlaw.cli.measure_text import measure_text
 from eigenlaw.cli.model_flags import settle_flags
@@ -89,7 +90,7 @@ def _summarise(name: str, spectrum: Spectrum, options: Namespace) -> Summary:
     """Exact spectra have no sampling to correct, whatever method the layers take."""
     method = None if options.method == "corrected" else options.method
     try:
-        return Summary.of(spectrum, options.ranks, method)
+        return advised(Summary.of(spectrum, options.ranks, method), MODEL)
     except InputError as error:
         more = "images" if options.images else "text"
         raise InputError(f"the spectrum {name!r}: {error}; give more {more}, or another --ranks") from error

@@ -1,6 +1,6 @@
 """The figure and the page of `eigenlaw model`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +47,7 @@ def _draw(sheet: Sheet, states: States, differing: set[str]) -> None:
     for index, ((site, each), shade) in enumerate(zip(trained.items(), ramp(len(trained)), strict=True)):
         shown = len(trained) <= 8 or index in (0, len(trained) // 2, len(trained) - 2, len(trained) - 1)
         panel.spectrum(_label(site, each), each.spectrum, shade, over="trace", legend=shown)
+    _cut_plunge(panel, trained.values())
     _draw_depth(sheet.panel("Exponent against depth", "layer", r"$\alpha$", log=""), layers, differing)
 
 
@@ -61,6 +62,17 @@ def _draw_tokens(panel: Panel, states: States) -> None:
             each, twin = summaries[name], state != "trained"
             label = _label(name, each, ", untrained" * twin)
             panel.spectrum(label, each.spectrum, _EXACT[name], "--" if twin else "-", over="trace")
+    _cut_plunge(panel, [each for summaries in states.values() for name, each in summaries.items() if name in _EXACT])
+
+
+def _cut_plunge(panel: Panel, summaries: Iterable[Summary]) -> None:
+    """The last few eigenvalues fall by decades, which would leave the fitted ranks a sliver of the axis."""
+    lows = [
+        each.spectrum.eigenvalues[max(each.fit.ranks[1], each.spectrum.rank * 9 // 10) - 1]
+        / each.spectrum.eigenvalues.sum()
+        for each in summaries
+    ]
+    panel.ax.set_ylim(bottom=max(min(lows) / 2, panel.ax.get_ylim()[0]))
 
 
 def _draw_depth(panel: Panel, layers: States, differing: set[str]) -> None:
