@@ -72,8 +72,17 @@ def test_a_bad_set_up_is_refused():
     for call, message in [
         (lambda: el.track(model, "fc", probe), "no submodule"),
         (lambda: el.track(model, "0", DataLoader(TensorDataset(probe, probe), 50)), "inputs alone"),
-        (lambda: el.track(model, "0", probe, ranks=(2, 30)).measure(0), "largest allowed is 10"),
+        (lambda: el.track(model, "0", probe, ranks=(2, 30)).measure(0), "'0': .* largest allowed is 10"),
+        (lambda: el.track(model, "0", probe).measure("start"), "step must be a finite number"),
         (lambda: el.track(model, "0", probe).plot(), "call measure"),
     ]:
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def test_a_step_that_is_counted_in_place_keeps_its_value():
+    tracker, step = el.track(nn.Sequential(nn.Identity()), "0", torch.randn(100, 40) / RANKS), torch.tensor(0)
+    for _ in range(2):
+        tracker.measure(step)
+        step += 5
+    assert [point.step for point in tracker.history] == [0, 5]

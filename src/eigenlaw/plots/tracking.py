@@ -52,10 +52,13 @@ class Tracker:
         """Runs the probe at the present weights, adds a point for each name to `history`, and returns those."""
         from eigenlaw.representations.frozen import run_frozen
 
+        step = step.item() if hasattr(step, "item") else step  # an optimiser's count is a tensor, changed in place
+        if not isinstance(step, int | float) or not math.isfinite(step):
+            raise InputError(f"the step must be a finite number, not {step!r}")
         with record(self._model, self._names, feature_axis=self._axis) as recording:
             run_frozen(self._model, self._batches)
         if not self.history:  # a fault here is one of the set-up, and is raised
-            windows = [choose_window(spectrum, self.ranks, least=3) for spectrum in recording.spectra().values()]
+            windows = [self._window(name, spectrum) for name, spectrum in recording.spectra().items()]
             self.ranks = min(windows, key=lambda window: window[1])
         points = {name: self._point(step, name, recording) for name in self._names}
         self.history += points.values()
@@ -79,6 +82,12 @@ class Tracker:
                 panel.line(literal(label), steps, alpha, colour, "o-", band=(low, high))
             ax.legend(title="bands: 95% intervals")
         return ax
+
+    def _window(self, name: str, spectrum: Spectrum) -> Window:
+        try:
+            return choose_window(spectrum, self.ranks, least=3)
+        except InputError as error:
+            raise InputError(f"the submodule {name!r}: {error}") from error
 
     def _point(self, step: float, name: str, recording: Recording) -> Point:
         assert self.ranks is not None
