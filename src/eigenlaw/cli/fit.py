@@ -6,6 +6,7 @@ from pathlib import Path
 from eigenlaw.base.arrays import log_spaced
 from eigenlaw.base.device import on_device
 from eigenlaw.base.errors import InputError
+from eigenlaw.cli.advice import FIT, advised
 from eigenlaw.cli.outputs import as_json, require_folder, staged, write_tables
 from eigenlaw.cli.repeats import read_signal
 from eigenlaw.cli.summary import Summary, read_json, read_lines
@@ -38,7 +39,7 @@ def run(options: Namespace) -> None:
         covariance = Covariance(center=not options.no_center, precision=options.precision, unique=options.unique)
         spectrum, sources = read_signal(paths, options) if options.repeats else read_files(paths, reading, covariance)
         with blamed_on(paths[0]):
-            summary = Summary.of(spectrum, options.ranks, options.method, options.crossover_ranks)
+            summary = advised(Summary.of(spectrum, options.ranks, options.method, options.crossover_ranks), FIT)
     name = paths[0].name.encode(errors="replace").decode() + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
     result = read_json(sources) | summary.as_json()
     if options.out:
@@ -64,9 +65,8 @@ def _draw(title: str, summary: Summary, paths: list[Path]) -> None:
             corrected = correct_spectrum(spectrum)
             at = log_spaced(1, len(corrected.eigenvalues), 300) - 1
             band = corrected.low[at], corrected.high[at]
-            panel.line(
-                "population, with its 95% band", at + 1, corrected.eigenvalues[at], ORANGE, band=band, weight=0.6
-            )
+            shade = BLUE if summary.repeats else ORANGE  # a signal's estimate is already the population's
+            panel.line("population, with its 95% band", at + 1, corrected.eigenvalues[at], shade, band=band, weight=0.6)
         panel = sheet.panel("Local slope", y="α over the octave around j", log="x")
         ranks = log_spaced(2, max(2, spectrum.rank * 2 // 3), 80)
         name = "of the signal" if summary.repeats else "of the eigenvalues, uncorrected"
