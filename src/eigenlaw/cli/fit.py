@@ -1,5 +1,7 @@
 """`eigenlaw fit`."""
 
+import atexit
+import gc
 from argparse import Namespace
 from pathlib import Path
 
@@ -9,7 +11,6 @@ from eigenlaw.base.errors import InputError
 from eigenlaw.cli.outputs import as_json, require_folder, staged, write_tables
 from eigenlaw.cli.repeats import read_signal
 from eigenlaw.cli.summary import Summary, read_json, read_lines
-from eigenlaw.fits.corrected import correct_spectrum
 from eigenlaw.fits.slopes import local_slopes
 from eigenlaw.plots.labels import literal
 from eigenlaw.plots.sheet import Sheet
@@ -26,6 +27,9 @@ _SAVED = ("spectrum.npz", "fit.json", "fit.csv", "fit.tex", *_FIGURES)
 
 
 def run(options: Namespace) -> None:
+    # Searching the objects of pandas and SciPy for cycles, while they load and at exit, takes a tenth of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     paths = [Path(file).expanduser() for file in options.files]
     require_folder(options.out)
     for path in paths if options.out else ():
@@ -55,6 +59,8 @@ def run(options: Namespace) -> None:
 
 
 def _draw(title: str, summary: Summary, paths: list[Path]) -> None:
+    from eigenlaw.fits.corrected import correct_spectrum  # here, since it loads SciPy's optimisers, which is slow
+
     with theme():
         sheet, spectrum = Sheet(literal(title)), summary.spectrum
         sheet.layout(2)

@@ -70,12 +70,6 @@ class FileRows:
         return None
 
 
-def file_blocks(path: Path, reading: Reading, notices: list[Note]) -> Blocks:
-    """The rows of one file. After the last, `notices` gains whatever was assumed or left out."""
-    yield from (rows := FileRows([path], reading))
-    notices += rows.notices
-
-
 @contextmanager
 def open_table(path: Path, format: str, reading: Reading, source: Source, labels: bool = False) -> Iterator[Table]:
     if reading.key and format == "table":

@@ -20,6 +20,7 @@ _WORDS = re.compile(  # a list, a date, or a phrase
     r"\[[^][]*\]|(?<!\d)\d+[-/]\d+[-/]\d+(?:[ T]\d+:[\d:.]+)?|(?<![\d.])[^\W\d]\w*"
     r"(?:(?: \d+[,;] |[,;:.]? |\|)[^\W\d]\w*)*"
 )
+_PLAIN = r'(?:\w*|"[\w ]*")'  # a cell of the outline
 
 Row = tuple[int, list[str]]  # the number of its first line, and its cells
 
@@ -27,8 +28,6 @@ Row = tuple[int, list[str]]  # the number of its first line, and its cells
 def sniffed(lines: Sequence[str], reading: Reading) -> tuple[str, bool]:
     """The delimiter, and whether quotes enclose cells. CleverCSV finds them from an outline of the lines, in which each
     number, phrase and list is one short token: wide tables would take it seconds, and prose has spaces of its own."""
-    import clevercsv
-
     given = _NAMED.get(reading.delimiter or "", reading.delimiter)
     if given is not None and given not in DELIMITERS:
         raise InputError(f"{given!r} is no delimiter; choose from comma, semicolon, tab, bar and space")
@@ -38,8 +37,13 @@ def sniffed(lines: Sequence[str], reading: Reading) -> tuple[str, bool]:
     text = _WORDS.sub("a", text)
     text = re.sub(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?", "1", text)
     text = re.sub(r'("?1"?[,;\t| ] ?)\1{16,}', r"\1" * 16, re.sub("  +", " ", text.replace("'", "")))
-    text = "\n".join(line.strip(" ")[:2000] for line in text.split("\n") if line.strip())
-    dialect = clevercsv.Detector().detect(text + "\n", delimiters=[given] if given else list(DELIMITERS))
+    text = "".join(line.strip(" ")[:2000] + "\n" for line in text.split("\n") if line.strip())
+    for only in [given] if given else DELIMITERS:
+        if re.fullmatch(rf"(?:{_PLAIN}(?:[{only}]{_PLAIN})+\n)+", text):  # nothing to choose, and the import is slow
+            return only, '"' in text if reading.quotes is None else reading.quotes
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect(text, delimiters=[given] if given else list(DELIMITERS))
     if (delimiter := given or (dialect and dialect.delimiter)) is None:
         raise InputError("its cells could be separated in several ways; say how with --delimiter")
     quotes = dialect is not None and dialect.quotechar == '"'

@@ -20,7 +20,7 @@ from eigenlaw.readers.table_lines import Lines, Sieve
 from eigenlaw.readers.table_text import Feed, table_text
 from eigenlaw.readers.tables import Batch, Table, parsed_lists
 
-CHUNK_CELLS = 2**19
+CHUNK_CELLS = 500_000  # no power of two, with which the columns of a chunk would compete for the same cache lines
 
 
 @contextmanager
@@ -67,9 +67,11 @@ def _batches(feed: Feed, rows: int, layout: Layout, sieve: Sieve) -> Iterator[Ba
     line = feed.line + 1
     try:
         for frame in _frames(feed, rows, layout):
-            lines = _lines(frame, line, layout, layout.quotes and feed.holds(b'"'))
-            yield from (_batch(each, layout) for each in sieve.data(lines, feed))
+            lines = _lines(frame, line, layout)
+            del frame  # its memory and the text's are free again before the rows are summed
+            batches = [_batch(each, layout) for each in sieve.data(lines, feed)]
             feed.forget(line := line + int(lines.spans.sum()))
+            yield from batches
     except (InputError, UnicodeError):
         raise
     except (ValueError, OverflowError) as error:
@@ -97,18 +99,27 @@ def _frames(feed: Feed, rows: int, layout: Layout) -> Any:
     )
 
 
-def _lines(frame: Any, first: int, layout: Layout, quoted: bool) -> Lines:
-    """The frame starts at line `first`. pandas leaves a column as text if one cell is no plain number."""
-    columns = [series.to_numpy() for _, series in frame.items()]
-    numeric = [cells for cells, kind in zip(columns, layout.kinds, strict=False) if kind == "number"]
-    numbers = np.empty((len(numeric), len(frame)))
-    for values, cells in zip(numbers, numeric, strict=True):
-        values[:] = cells if cells.dtype.kind in "iuf" else [number(str(cell), layout.decimal) for cell in cells]
-    spans = np.ones(len(frame), np.int64)
-    for cells in (cells for cells in columns if quoted and cells.dtype.hasobject):
-        if "\n" in "".join(map(str, cells)):
+def _lines(frame: Any, first: int, layout: Layout) -> Lines:
+    """The frame starts at line `first`. pandas leaves a column as text if one cell is no plain number. The others are
+    taken out all at once, since asking for each costs as much as parsing some hundred cells."""
+    plain = np.array([dtype.kind in "iuf" for dtype in frame.dtypes])
+    wanted, spans = np.array([*layout.kinds, ""]) == "number", np.ones(len(frame), np.int64)
+    others = {c: frame.iloc[:, c].to_numpy() for c in np.flatnonzero(~(plain & wanted))}
+    parsed = (frame if plain.all() else frame.select_dtypes("number")).to_numpy(np.float64)
+    numbers, places = np.empty((len(frame), wanted.sum())), np.cumsum(wanted) - 1
+    numbers[:, _run(places[plain & wanted])] = parsed[:, _run(np.flatnonzero(wanted[plain]))]
+    for c, cells in others.items():
+        if wanted[c]:
+            numbers[:, places[c]] = [number(str(cell), layout.decimal) for cell in cells]
+        if layout.quotes and cells.dtype.hasobject and "\n" in "".join(map(str, cells)):
             spans += [str(cell).count("\n") for cell in cells]
-    return Lines(first + np.cumsum(spans) - spans, spans, numbers.T, columns.__getitem__)
+    starts = first + np.cumsum(spans) - spans
+    return Lines(starts, spans, numbers, lambda c: others[c] if c in others else numbers[:, places[c]])
+
+
+def _run(columns: Array) -> Array | slice:
+    """Neighbouring columns as a slice, which copies nothing."""
+    return slice(columns[0], columns[-1] + 1) if len(columns) and np.ptp(columns) + 1 == len(columns) else columns
 
 
 def _batch(lines: Lines, layout: Layout) -> Batch:
@@ -121,7 +132,6 @@ def _batch(lines: Lines, layout: Layout) -> Batch:
     def numbers(columns: Sequence[int]) -> Array:
         if layout.kinds[columns[0]] == "list":
             return parsed_lists(lines.cells(columns[0]), place)
-        chosen = places[columns]
-        return lines.numbers[:, slice(chosen[0], chosen[-1] + 1) if np.ptp(chosen) + 1 == len(chosen) else chosen]
+        return lines.numbers[:, _run(places[columns])]
 
     return Batch(numbers, lines.cells, place)
