@@ -1,5 +1,7 @@
 import gzip
 import json
+import subprocess
+import sys
 import tracemalloc
 from functools import partial
 
@@ -97,6 +99,44 @@ def test_a_bad_or_ambiguous_table_is_refused_in_one_line(tmp_path, text, message
         el.spectrum(tmp_path / "a.csv")
 
 
+@pytest.mark.parametrize("levels", [None, ["area", "unit"]])
+@pytest.mark.parametrize("index", [None, "frame"])
+def test_a_header_of_two_levels_is_no_sample(tmp_path, rng, levels, index):
+    rows, columns = rng.normal(size=(30, 14)), pd.MultiIndex.from_product([["V1", "V2"], range(7)], names=levels)
+    pd.DataFrame(rows, columns=columns).rename_axis(index).to_csv(tmp_path / "a.csv")
+    assert_allclose(cells(tmp_path / "a.csv"), rows)
+
+
+def test_names_are_preferred_to_a_row_of_states(tmp_path):
+    text = " , C0, C1, C2, C3, C4\nTime(s)/Cell Status" + ", accepted" * 5 + "\n"
+    (tmp_path / "a.csv").write_text(text + pd.DataFrame(ROWS, np.arange(30) / 20).to_csv(header=False))
+    assert_allclose(cells(tmp_path / "a.csv"), ROWS)
+    assert_allclose(cells(tmp_path / "a.csv", drop="C4"), ROWS[:, :4])
+
+
+def test_a_long_table_is_no_list_of_eigenvalues(tmp_path):
+    pd.DataFrame(abs(ROWS), columns=list("abcde")).melt(ignore_index=False).to_csv(tmp_path / "a.csv")
+    with pytest.raises(ValueError, match=r"pivot it .* --column value "):
+        cells(tmp_path / "a.csv")
+    assert_allclose(cells(tmp_path / "a.csv", column="value").ravel(), abs(ROWS).T.ravel())
+
+
+def test_a_condition_beside_the_features_is_pointed_out(tmp_path, rng):
+    frame, path = pd.DataFrame(rng.normal(size=(50, 20))).add_prefix("cell"), tmp_path / "a.csv"
+    frame.assign(angle=rng.choice([0, 45, 90], 50)).to_csv(path, index=False)
+    assert "--drop angle " in el.spectrum(path).notes[0]
+    assert_allclose(cells(path, drop="angle"), frame)
+    (frame * 9).round().to_csv(path, index=False)
+    assert not el.spectrum(path).notes, "counts are features"
+
+
+def test_a_plain_table_is_fitted_without_the_slow_imports(tmp_path, rng):
+    pd.DataFrame(rng.normal(size=(200, 40)) / np.arange(1, 41)).add_prefix("f").to_csv(tmp_path / "a.csv")
+    code = "import sys, eigenlaw.cli.main as m; assert not m.main(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", code, "fit", tmp_path / "a.csv", "--device", "cpu"]
+    assert {"clevercsv", "scipy.optimize", "matplotlib"}.isdisjoint(subprocess.check_output(command).decode().split())
+
+
 def test_choosing_and_dropping_columns(tmp_path):
     pd.DataFrame(ROWS, columns=list("abcde")).assign(label=np.arange(30) % 3).to_csv(tmp_path / "a.csv")
     assert_allclose(cells(tmp_path / "a.csv", drop=["b"]), ROWS[:, [0, 2, 3, 4]])
@@ -123,6 +163,12 @@ def test_a_folder_with_records(tmp_path):
     assert "c.png" in notices[0]
     with pytest.raises(ValueError, match=r"b\.jsonl: record 1 has no field 'text'.*body"):
         read_documents(tmp_path)
+
+
+def test_null_and_empty_documents_are_counted(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"text": "one"}\n{"text": null}\nnull\n{"text": " "}\n{"text": "two"}\n')
+    documents, (notice,) = read_documents(tmp_path / "a.jsonl")
+    assert documents == ["one", "two"] and "3 of 5 documents" in notice
 
 
 def test_token_ids_do_not_wrap(tmp_path):

@@ -22,7 +22,7 @@ def find_clocks(
     columns: list[int], names: Sequence[str], heads: Mapping[int, Array] | Array, source: Source
 ) -> list[int]:
     """By their name and their order anywhere, or by their values alone at the table's edges."""
-    clocks, rising = [], []
+    clocks, rising, codes = [], [], []
     edges, middle = {*columns[:4], *columns[-2:]}, columns[len(columns) // 2 :][:8]
     for c in columns:
         named = names[c] and _CLOCK.fullmatch(names[c].lower())
@@ -35,6 +35,8 @@ def find_clocks(
             clocks.append(c)
         elif long and (steps >= 0).all() and np.mean(steps > 0) > 0.5:
             rising.append(c)
+        elif long and len(columns) >= 16 and is_whole(head) and np.ptp(head):
+            codes.append(c)
     others = [heads[c] for c in {*middle, *edges} - {*clocks, *rising}]
     if len(columns) - len(clocks) < 2 or all(map(is_sorted, others)):
         return []  # a list beside its ranks, or signals so smooth that their order shows nothing
@@ -47,6 +49,13 @@ def find_clocks(
             if np.var(heads[c], dtype=np.float64) > 100 * max(np.var(other, dtype=np.float64) for other in others):
                 raise InputError(text)
         source.notices.append(Note("column_rises", text))
+    if codes and not any(is_whole(heads[other]) for other in middle):
+        text = (
+            f"whole numbers among fractions may be a condition or a label: "
+            f"{described(codes, names, 'column' if any(names) else 'feature')}; "
+            f"--drop {','.join(flag_for(c, names) for c in codes)} leaves that out"
+        )
+        source.notices.append(Note("whole_numbers", text))
     return clocks
 
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.notes import Note
@@ -109,6 +111,15 @@ def _unnamed_choice(
     if not kept:
         found = "its only numbers are ranks, labels or dropped columns; name the data with --column"
         raise InputError(found if heads else "it has no column of numbers; give a table or an array (docs/inputs.md)")
+    if (
+        len(kept) == 1
+        and not (reading.kind or source.pooled)
+        and any(_is_long(heads[kept[0]], heads[c]) for c in labels)
+    ):
+        raise InputError(
+            "it looks like a long table, with one value on each row; pivot it to one column for each feature, or give "
+            f"--column {flag_for(kept[0], names)} if the values are eigenvalues"
+        )
     clocks = find_clocks(kept, names, heads, source) if reading.kind not in (*LISTS, "covariance") else []
     reasons |= dict.fromkeys(labels, "an index or labels") | dict.fromkeys(clocks, "a clock or counter")
     others = [c for c in range(len(names)) if reasons.get(c, "--drop") != "--drop" and (names[c] or c in heads)]
@@ -136,6 +147,13 @@ def _without(
 def _is_label(column: int, names: Sequence[str], head: Array, first: bool) -> bool:
     named = LABEL.fullmatch(names[column].lower())
     return is_index(column, names) or bool((named and is_whole(head)) or (first and counts_rows(head)))
+
+
+def _is_long(values: Array, index: Array) -> bool:
+    """The values are in no order, and their index comes round again."""
+    return (
+        len(values) >= 20 and 2 * len(np.unique(index)) <= len(index) and 0.3 < np.mean(values[1:] > values[:-1]) < 0.7
+    )
 
 
 def _by_reason(names: Sequence[str], chosen: list[int], reasons: Mapping[int, str]) -> dict[str, list[int]]:

@@ -56,7 +56,11 @@ def read_documents(
                     raise InputError("it holds NUL bytes, so it is no text; name token ids .bin or .npy")
                 is_records = _suffix(file) in _RECORDS or (field and file == path)
                 documents += _records(content, field or "text") if is_records else [content]
-    documents = [each for each in documents if len(each.strip() if isinstance(each, str) else each)]
+    count, documents = len(documents), [d for d in documents if len(d.strip() if isinstance(d, str) else d)]
+    if empty := count - len(documents):
+        notices.append(
+            Note("documents_empty", f"left out as empty or null: {empty:,} of {count:,} documents in {path}")
+        )
     if not documents:
         raise InputError(f"{path}: it holds no text; give a text file, a .jsonl file, token ids, or a folder of them")
     if len({type(each) for each in documents}) > 1:
@@ -85,7 +89,9 @@ def _records(text: str, field: str) -> Iterator[str | Array]:
         if isinstance(record, dict) and field not in record:
             raise InputError(f"record {number} has no field {field!r}; set the field to one of: {', '.join(record)}")
         value = record[field] if isinstance(record, dict) else record
-        if isinstance(value, str):  # half of a surrogate pair is valid JSON, but not valid text
+        if value is None:
+            yield ""
+        elif isinstance(value, str):  # half of a surrogate pair is valid JSON, but not valid text
             yield re.sub("[\ud800-\udfff]", "\ufffd", re.sub("\r\n?", "\n", value))
         elif isinstance(value, list) and all(type(token) is int for token in value):
             mask = record.get("attention_mask") if isinstance(record, dict) else None
@@ -93,7 +99,7 @@ def _records(text: str, field: str) -> Iterator[str | Array]:
                 raise InputError(f"in record {number}, attention_mask is not as long as {field!r}; repair or remove it")
             kept = value if mask is None else list(itertools.compress(value, mask))
             yield _checked_ids(np.array(kept or np.zeros(0, int)))
-        elif value is not None:
+        else:
             raise InputError(f"in record {number}, {field!r} is neither text nor token ids; choose another field")
 
 

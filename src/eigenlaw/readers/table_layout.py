@@ -167,6 +167,8 @@ class Layout:
         fractions = not all(
             row[c].lstrip("-").isdecimal() for _, row in self.data[1:9] for c in self.numeric[-16:] if c < len(row)
         )
+        if len(cells) > 2 and whole and fractions and self.kind(first[0]) != "number" == self.kinds[0]:
+            return True  # it has no index, as the lower level of a header of two
         if len(cells) >= 12 and len(set(values)) == len(cells):
             rises = values == sorted(values) and below not in (sorted(below), sorted(below, reverse=True))
             if (rises and len(self.data) > 2) or (whole and fractions and values != sorted(values, reverse=True)):
@@ -179,7 +181,7 @@ class Layout:
         return cells[0] == "0" and (not first[0] or alone)
 
     def _header(self) -> tuple[Row | None, list[str]]:
-        """The fullest row above the data that is as wide as they are; R leaves out the name of its row labels."""
+        """Of the rows above the data and as wide as they, that with most names; R gives its row labels none."""
         above = self.above[self.stated_rows is not None :]
         named = [[c[0].lstrip("# "), *c[1:]] if c[0] != "#" else c[len(c) > self.width :] for _, c in above]
         wide = [(row, names) for row, names in zip(above, named, strict=True) if len(names) == self.width]
@@ -187,4 +189,4 @@ class Layout:
             labelled = self.kinds[0] != "number" or all(cells[0].isdecimal() for _, cells in self.data)
             wide = [(above[-1], ["", *named[-1]])] * labelled
         wide = [each for each in wide[:: -1 if self.width == 1 else 1] if 2 * sum(map(bool, each[1])) >= self.width]
-        return max(wide, key=lambda each: sum(map(bool, each[1])), default=(None, [""] * self.width))
+        return max(wide, key=lambda each: len({*each[1]} - {""}), default=(None, [""] * self.width))

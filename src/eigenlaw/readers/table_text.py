@@ -87,7 +87,10 @@ class Feed(io.RawIOBase):
 
 def _checked(line: str) -> str:
     if "\0" in line:
-        raise InputError("it holds NUL bytes, so it is no text, and it is no array in a known format (docs/inputs.md)")
+        raise InputError(
+            "it holds NUL bytes, so it is no text, and it is no array in a known format; unpack it if it is "
+            "compressed, or save it as .npy, Parquet or CSV (docs/inputs.md)"
+        )
     cells = len(re.split("[,;\t| ]+", line, maxsplit=TABLE_CELLS)) if TABLE_CELLS < len(line) <= TABLE_LINE else 0
     if len(line) > TABLE_LINE or cells > TABLE_CELLS:
         raise InputError(

@@ -68,10 +68,9 @@ def _batches(feed: Feed, rows: int, layout: Layout, sieve: Sieve) -> Iterator[Ba
     try:
         for frame in _frames(feed, rows, layout):
             lines = _lines(frame, line, layout)
-            del frame  # its memory and the text's are free again before the rows are summed
-            batches = [_batch(each, layout) for each in sieve.data(lines, feed)]
+            del frame  # before the rows are summed, and the next is parsed
+            yield from (_batch(each, layout) for each in sieve.data(lines, feed))
             feed.forget(line := line + int(lines.spans.sum()))
-            yield from batches
     except (InputError, UnicodeError):
         raise
     except (ValueError, OverflowError) as error:
