@@ -151,9 +151,8 @@ def _is_label(column: int, names: Sequence[str], head: Array, first: bool) -> bo
 
 def _is_long(values: Array, index: Array) -> bool:
     """The values are in no order, and their index comes round again."""
-    return (
-        len(values) >= 20 and 2 * len(np.unique(index)) <= len(index) and 0.3 < np.mean(values[1:] > values[:-1]) < 0.7
-    )
+    rises = np.count_nonzero(values[1:] > values[:-1]) / len(values)
+    return bool(len(values) >= 20 and 2 * len(np.unique(index)) <= len(index) and 0.3 < rises < 0.7)
 
 
 def _by_reason(names: Sequence[str], chosen: list[int], reasons: Mapping[int, str]) -> dict[str, list[int]]:

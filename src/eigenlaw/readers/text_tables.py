@@ -103,7 +103,7 @@ def _lines(frame: Any, first: int, layout: Layout) -> Lines:
     taken out all at once, since asking for each costs as much as parsing some hundred cells."""
     plain = np.array([dtype.kind in "iuf" for dtype in frame.dtypes])
     wanted, spans = np.array([*layout.kinds, ""]) == "number", np.ones(len(frame), np.int64)
-    others = {c: frame.iloc[:, c].to_numpy() for c in np.flatnonzero(~(plain & wanted))}
+    others = {c: frame.iloc[:, c].to_numpy() for c in np.flatnonzero(~(plain & wanted)).tolist()}
     parsed = (frame if plain.all() else frame.select_dtypes("number")).to_numpy(np.float64)
     numbers, places = np.empty((len(frame), wanted.sum())), np.cumsum(wanted) - 1
     numbers[:, _run(places[plain & wanted])] = parsed[:, _run(np.flatnonzero(wanted[plain]))]
