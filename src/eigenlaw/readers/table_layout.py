@@ -20,6 +20,7 @@ _WORDS = re.compile(  # a list, a date, or a phrase
     r"\[[^][]*\]|(?<!\d)\d+[-/]\d+[-/]\d+(?:[ T]\d+:[\d:.]+)?|(?<![\d.])[^\W\d]\w*"
     r"(?:(?: \d+[,;] |[,;:.]? |\|)[^\W\d]\w*)*"
 )
+_PLAIN = r'(?:\w*|"[\w ]*")'  # a cell of the outline
 
 Row = tuple[int, list[str]]  # the number of its first line, and its cells
 
@@ -27,8 +28,6 @@ Row = tuple[int, list[str]]  # the number of its first line, and its cells
 def sniffed(lines: Sequence[str], reading: Reading) -> tuple[str, bool]:
     """The delimiter, and whether quotes enclose cells. CleverCSV finds them from an outline of the lines, in which each
     number, phrase and list is one short token: wide tables would take it seconds, and prose has spaces of its own."""
-    import clevercsv
-
     given = _NAMED.get(reading.delimiter or "", reading.delimiter)
     if given is not None and given not in DELIMITERS:
         raise InputError(f"{given!r} is no delimiter; choose from comma, semicolon, tab, bar and space")
@@ -38,8 +37,13 @@ def sniffed(lines: Sequence[str], reading: Reading) -> tuple[str, bool]:
     text = _WORDS.sub("a", text)
     text = re.sub(r"[-+]?[\d.]+(?:[eE][-+]?\d+)?", "1", text)
     text = re.sub(r'("?1"?[,;\t| ] ?)\1{16,}', r"\1" * 16, re.sub("  +", " ", text.replace("'", "")))
-    text = "\n".join(line.strip(" ")[:2000] for line in text.split("\n") if line.strip())
-    dialect = clevercsv.Detector().detect(text + "\n", delimiters=[given] if given else list(DELIMITERS))
+    text = "".join(line.strip(" ")[:2000] + "\n" for line in text.split("\n") if line.strip())
+    for only in [given] if given else DELIMITERS:
+        if re.fullmatch(rf"(?:{_PLAIN}(?:[{only}]{_PLAIN})+\n)+", text):  # nothing to choose, and the import is slow
+            return only, '"' in text if reading.quotes is None else reading.quotes
+    import clevercsv
+
+    dialect = clevercsv.Detector().detect(text, delimiters=[given] if given else list(DELIMITERS))
     if (delimiter := given or (dialect and dialect.delimiter)) is None:
         raise InputError("its cells could be separated in several ways; say how with --delimiter")
     quotes = dialect is not None and dialect.quotechar == '"'
@@ -163,6 +167,8 @@ class Layout:
         fractions = not all(
             row[c].lstrip("-").isdecimal() for _, row in self.data[1:9] for c in self.numeric[-16:] if c < len(row)
         )
+        if len(cells) > 2 and whole and fractions and self.kind(first[0]) != "number" == self.kinds[0]:
+            return True  # it has no index, as the lower level of a header of two
         if len(cells) >= 12 and len(set(values)) == len(cells):
             rises = values == sorted(values) and below not in (sorted(below), sorted(below, reverse=True))
             if (rises and len(self.data) > 2) or (whole and fractions and values != sorted(values, reverse=True)):
@@ -175,7 +181,7 @@ class Layout:
         return cells[0] == "0" and (not first[0] or alone)
 
     def _header(self) -> tuple[Row | None, list[str]]:
-        """The fullest row above the data that is as wide as they are; R leaves out the name of its row labels."""
+        """Of the rows above the data and as wide as they, that with most names; R gives its row labels none."""
         above = self.above[self.stated_rows is not None :]
         named = [[c[0].lstrip("# "), *c[1:]] if c[0] != "#" else c[len(c) > self.width :] for _, c in above]
         wide = [(row, names) for row, names in zip(above, named, strict=True) if len(names) == self.width]
@@ -183,4 +189,4 @@ class Layout:
             labelled = self.kinds[0] != "number" or all(cells[0].isdecimal() for _, cells in self.data)
             wide = [(above[-1], ["", *named[-1]])] * labelled
         wide = [each for each in wide[:: -1 if self.width == 1 else 1] if 2 * sum(map(bool, each[1])) >= self.width]
-        return max(wide, key=lambda each: sum(map(bool, each[1])), default=(None, [""] * self.width))
+        return max(wide, key=lambda each: len({*each[1]} - {""}), default=(None, [""] * self.width))
