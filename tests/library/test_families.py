@@ -180,3 +180,10 @@ def test_a_config_cannot_ask_for_a_kernel_from_the_hub(tmp_path, monkeypatch, ke
         assert model.config._attn_implementation == "sdpa" and "/" not in model.config._experts_implementation
         transformer_sites(model)
     assert not fetched
+
+
+@torch.no_grad()
+def test_a_model_that_halves_its_states_between_blocks_is_confirmed():
+    config = transformers.RwkvConfig(vocab_size=50, hidden_size=16, num_hidden_layers=4, rescale_every=2)
+    sites = transformer_sites(model := transformers.RwkvModel(config).eval())
+    assert [sites[f"layer_{k}"].module for k in (1, 2, 3, 4)] == list(model.blocks)

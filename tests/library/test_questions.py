@@ -107,3 +107,9 @@ def test_the_rows_needed_give_that_half_width(rng, pilot, wish):
         el.samples_needed(1 / J, 0)
     with pytest.raises(ValueError, match="white noise"):
         el.samples_needed(el.spectrum(rng.standard_normal((600, 100))), wish)
+
+
+@pytest.mark.parametrize("given", [np.ones((50, 20)), "rows.npy"])
+def test_rows_in_place_of_a_spectrum_get_the_remedy(given):
+    with pytest.raises(ValueError, match=r"to eigenlaw\.spectrum first"):
+        el.compare(given, given)

@@ -1,5 +1,6 @@
 """The window of ranks that a fit uses. Ranks start at 1 and a window includes both ends."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +14,8 @@ Window = tuple[int, int]
 
 
 def as_spectrum(spectrum: Any) -> Spectrum:
+    if isinstance(spectrum, str | os.PathLike) or getattr(spectrum, "ndim", 1) > 1:
+        raise InputError("this takes a Spectrum or its eigenvalues; pass rows or a file to eigenlaw.spectrum first")
     return spectrum if isinstance(spectrum, Spectrum) else Spectrum(spectrum)
 
 

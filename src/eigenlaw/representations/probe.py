@@ -72,10 +72,11 @@ class Probe:
         raise InputError(f"what enters the first block of {self.name} is not its first hidden state; {REMEDY}")
 
     def _same(self, tensor: Any, state: Any) -> bool:
-        """A model may hold its positions first, or pad them on the right, and undo that in what it returns."""
+        """A model may hold its positions first, or pad them on the right, and undo that in what it returns. RWKV
+        halves its states after some blocks, which changes no exponent."""
         views = []
         for each in (tensor, state):
             if not isinstance(each, torch.Tensor) or (axes := self._layout(each.shape)) is None:
                 return False
             views.append(arranged(each, axes, self.batch))
-        return torch.equal(views[0][:, : views[1].shape[1]], views[1])
+        return any(torch.equal(views[0][:, : views[1].shape[1]] / divisor, views[1]) for divisor in (1, 2))
