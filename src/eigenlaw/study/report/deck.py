@@ -43,7 +43,7 @@ def write_deck(
     for index, picture in pictures.items():
         _place(deck.pages[index], *picture)
     for part, index in starts.items():
-        deck.add_outline_item(part, index)
+        deck.add_outline_item(title=part, page_number=index)
     deck.add_metadata({"/Title": _TITLE, "/Creator": f"eigenlaw format version {FORMAT_VERSION}"})
     with atomic(outputs[0]) as scratch:
         deck.write(scratch)
