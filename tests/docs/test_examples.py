@@ -74,7 +74,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_table_of_slides_is_what_the_lesson_says():
-    rows = re.findall(r"^\| ([^|]+) \| (`.*|None) \|$", (PROJECT / "docs/slides.md").read_text("utf-8"), re.MULTILINE)
+    rows = re.findall(r"^\| ([^|`]+) \| (`.*|None) \|$", (PROJECT / "docs/slides.md").read_text("utf-8"), re.MULTILINE)
     sections = [each for part in tomllib.loads(LESSON.read_text("utf-8"))["parts"] for each in part.get("sections", [])]
     listed = [(slide, re.findall(r"`(\w+)`", names)) for slide, names in rows]
     assert listed[: len(sections)] == [(each["slide"], each.get("figures", [])) for each in sections]

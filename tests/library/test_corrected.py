@@ -154,3 +154,13 @@ def test_the_top_eigenvalues_alone_give_a_usable_answer(rng):
     assert 0.55 < fit.interval[0] < 0.7 < fit.interval[1] < 0.85
     assert "unlikely_sample" not in [warning.code for warning in fit.warnings]
     assert el.effective_dimensions(top).participation_ratio is None
+
+
+def test_documents_that_could_be_classes_get_an_interval_that_covers_and_no_crossover(rng):
+    spectra = [el.spectrum(planted_rows("documents", np.arange(1, 257) ** -0.5, 512, rng)) for _ in range(8)]
+    refused = [each for each in spectra if any("no weighting" in text for text in el.fit(each).warnings)]
+    assert len(refused) >= 2
+    for spectrum in refused:
+        low, high = el.fit(spectrum, ranks=(11, 64)).interval
+        assert low <= 0.5 <= high
+        assert not el.crossover(spectrum).found

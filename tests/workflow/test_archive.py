@@ -52,7 +52,7 @@ def test_unpacked_elsewhere_it_redraws_every_figure_and_runs_no_model(built, tmp
     assert "results/data/corpus.npz" in manifest["inputs"]
     assert not (unpacked.root / "results/models").exists()
     shutil.rmtree(unpacked.root / "results/figures")
-    assert unpacked.planned() == {f"figures/{name}" for name in figure_ids()} | {"report/page"}
+    assert unpacked.planned() == {f"figures/{name}" for name in figure_ids()} | {"report/page", "report/deck"}
     numbers = "results/figures/transformer_sites.csv"
     assert unpacked.run(numbers) == {"figures/transformer_sites"}
     assert (unpacked.root / numbers).read_bytes() == (built.root / numbers).read_bytes()

@@ -64,6 +64,7 @@ def test_the_deck_has_the_lectures_slides_in_order_and_each_figures_finding(buil
     pages = PdfReader(built.root / "results/lecture.pdf").pages
     assert {(round(page.mediabox.width), round(page.mediabox.height)) for page in pages} == {(960, 540)}
     texts = [" ".join(page.extract_text().split()) for page in pages]
+    assert [text for text in texts if "\\" in text] == [], "mathematics that was not typeset"
     slides = [found[1] for text in texts if (found := re.search("after the slide “(.*?)”", text))]
     lecture = [
         each["slide"] for part in tomllib.loads(LESSON.read_text("utf-8"))["parts"] for each in part.get("sections", [])

@@ -92,10 +92,17 @@ def crossover(spectrum: Spectrum, *, ranks: Sequence[int] | None = None) -> Cros
     if white_noise_bound(spectrum, max(10, window[0] - 1)) is not None:
         return Crossover(False, None, None, 0.0, 0.0, window, (*warnings, WHITE), "no power law", alphas=(0.0,))
     if spectrum.n_samples is None:
-        evidence = Evidence.exact(spectrum.eigenvalues, window)
-    else:
-        evidence = Evidence.sampled(invert(spectrum), window)
-        warnings += invert(spectrum).warnings
+        return _test(Evidence.exact(spectrum.eigenvalues, window), window, warnings)
+    inversion = invert(spectrum)
+    warnings += inversion.warnings
+    result = _test(Evidence.sampled(inversion, window), window, warnings)
+    if result.found and (other := inversion.other_reading):  # a break must stand however the rows are read
+        second = _test(Evidence.sampled(other, window), window, warnings)
+        return result if second.found else second
+    return result
+
+
+def _test(evidence: Evidence, window: Window, warnings: list[Note]) -> Crossover:
     line = evidence.fit(evidence.x)
     one = one_break(evidence, line)
     verdict, law, remark = _choose(evidence, Broken(line), one)

@@ -63,6 +63,13 @@ class Inversion:
         return self.final.log_population
 
     @property
+    def other_reading(self) -> "Inversion | None":
+        """The fit with weights, if they were refused. The same rows may then be a fixed set of classes, as the estimate
+        takes them to be, or a few documents out of many; nothing in them decides."""
+        refused = self.rival is not None and isinstance(self.rival.rows, RowModel)
+        return replace(self, match=self.rival, rival=None) if self.rival and refused else None
+
+    @property
     def effective_rows(self) -> float:
         """The number of independent Gaussian rows that would blur a spectrum as much."""
         law = self.match.laws[0][0]
@@ -91,7 +98,9 @@ class Inversion:
         jackknife = self.left_out and Jackknife(self.left_out.changes @ gradient.T, self.left_out.shares)
         if self.rival is None or jackknife is None:
             return Estimate(value, sampling, np.zeros((2, *np.shape(value))), jackknife)
-        doubts = np.array([jackknife.bias, (value - linear(self.rival.log_population)) / 2])
+        gap = value - linear(self.rival.log_population)
+        other = self.other_reading  # the interval then reaches the far end of that reading's own
+        doubts = np.array([jackknife.bias, gap + np.sign(gap) * other.estimate(linear).sampling if other else gap / 2])
         return Estimate(value, np.maximum(sampling, jackknife.half_width), doubts, jackknife)
 
     @cached_property

@@ -69,7 +69,7 @@ def _chapters(lesson: Lesson) -> Iterator[tuple[str, list[tuple[Page, Figure | N
 def _pages(part: str, section: Section) -> Iterator[tuple[Page, Figure | None]]:
     """A section's first figure stands under the section's heading and formula, and the others under their own."""
     footer = f"{part}  ·  after the slide “{section.slide}”" if section.slide else part
-    formula = "".join(f"${each}$" for each in section.formulas[:1])
+    formula = "".join(section.formulas[:1])
     if section.stated or not (section.figures or section.absent):
         yield _listing(section.heading, section.points, formula, footer), None
     for index, figure in enumerate(section.figures):

@@ -101,11 +101,12 @@ def _parts(parts: list[dict[str, Any]], figures: dict[str, Figure]) -> dict[str,
         sections = []
         for each in part.get("sections", []):
             names = each.pop("figures", [])
+            each["formulas"] = [f"${latex}$" for latex in each.get("formulas", [])]
             present = [figures[name] for name in names if name in figures]
             sections.append(Section(**each, figures=present, absent=[name for name in names if name not in figures]))
         for name, figure in figures.items():
             if name in part.get("figures", []) or (part.get("others") and name not in named):
-                formulas = [*filter(None, [figure.about.formula.strip("$")])]
+                formulas = [*filter(None, [figure.about.formula])]
                 sections.append(
                     Section(figure.about.title, formulas=formulas, points=[figure.about.question], figures=[figure])
                 )
