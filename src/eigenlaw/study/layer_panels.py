@@ -41,9 +41,9 @@ def layers_panel(sheet: Sheet, title: str, fits: FitTable, name: str, draws: Dra
         medians = np.median([draw[layer].eigenvalues / draw[layer].eigenvalues[0] for draw in draws], axis=0)
         panel.spectrum(label, Spectrum(medians), shades[layer], weight=weight)
     ends = {f"{name} layer {layer}": ([draw[layer] for draw in draws], shades[layer]) for layer in (0, max(labels))}
-    laws_outside(panel, fits, ends, "top", 2)
+    laws_outside(panel, fits, ends, "top", 3)
     inputs = draws[0][0].eigenvalues[: min(draws[0][0].rank, max(each.rank for each in draws[0][1:]))]
-    panel.ax.set(xlim=(0.85, 1.1 * len(inputs)), ylim=(inputs[len(inputs) // 2] / inputs[0] / 25, 4))
+    panel.ax.set(xlim=(0.85, 1.1 * len(inputs)), ylim=(inputs[len(inputs) // 2] / inputs[0] / 25, 6))
     panel.legend(corner="lower left")
     return panel
 

@@ -141,10 +141,9 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     for title, names in (("Monomials", results["monomials"]), ("Beyond the theorem", _featured(results))):
         panels.append(panel := sheet.panel(f"{title}, width $d$ = {_width(results)}", y=OVER_TOP))
         _overlay(panel, results, fits, names, [_medians(draws)])
-        notes = [f"medians of {len(draws)} draws"] * (len(draws) > 1)
-        if ringed := {name: values for name in names if (values := _comparable(results, name))}:
-            notes.append("rings: the lecture, $d = 10^4$")
-            notes += ["(wider, so a lower tail)"] * (_width(results) < LECTURE_WIDTH)
+        ringed = {name: values for name in names if (values := _comparable(results, name))}
+        notes = [f"medians of {len(draws)} draws"] * (len(draws) > 1 and len(panels) == 1)
+        notes += ["○ lecture, $d = 10^4$"] * bool(ringed)
         for name, values in ringed.items():
             panel.line(f"lecture: {pretty(name)}", list(values), list(values.values()), colour(name), "o", legend=False)
             panel.ax.lines[-1].set(markerfacecolor="white", markeredgecolor=colour(name), markeredgewidth=2)

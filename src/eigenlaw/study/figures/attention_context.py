@@ -127,14 +127,14 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.spectrum(
             "shuffled tokens", median_spectrum(_spectra(results, name, "shuffled")), UNDERLAY, last=last, weight=2.6
         )
-        panel.spectrum("ordered text", ordered, shade, over="trace", last=last)
+        panel.spectrum("ordered text", median_spectrum(ordered), shade, last=last)
         alpha = fits.estimate(f"{name} ordered").value
-        label = f"fit on {ranks[0]}–{ranks[1]}: {law(alpha)}\n(lecture's notes: {law(NOTES[name])})"
+        label = f"mean slope, {ranks[0]}–{ranks[1]}: {law(alpha)}\n(lecture's notes: {law(NOTES[name])})"
         panel.law(label, ordered, ranks, alpha, INK, over="trace")
-        if (miss := _miss(results, fits, name)) > ONE_LAW:
-            words = f"not one power law:\nthe fit is up to {miss:.1f}× off"
-            panel.text(words, 0.98, 0.95, ha="right", va="top", transform=panel.ax.transAxes)
-        panel.legend(_band(results, "Band"), "lower left")
+        change = abs(fits.difference(f"{name} shuffled", f"{name} ordered").value)
+        words = f"shuffling moves α\nby {change:.2f}"
+        panel.text(words, 0.98, 0.95, ha="right", va="top", transform=panel.ax.transAxes)
+        panel.legend(f"medians of {len(ordered)} heads" * (len(ordered) > 1), "lower left")
         panel.ax.sharey(sheet.panels[0].ax)
     sheet.panels[0].ax.autoscale(axis="y")
     sheet.panels[0].ax.set_ylim(bottom=0.12 * sheet.panels[0].ax.get_ylim()[0])  # room for the legends

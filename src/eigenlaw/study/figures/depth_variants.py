@@ -38,9 +38,9 @@ ABOUT = About(
     "The scale is the root mean square of the pre-activations, and is 1 unless named. A norm acts before each layer. "
     "The gain $g$ makes each residual branch add the input's variance. The linear network is the control: its drift "
     "comes from finite width alone, and the window ends before its cutoff. Left: the change in the exponent at the "
-    "last layer, over the window and over its two halves in log rank. A spectrum is bent if the halves' changes differ "
+    "last layer, over the two halves of the window in log rank. A spectrum is bent if the halves' changes differ "
     f"by more than {BENT}. It then has no one exponent, and is judged by its worse half. Right: the spectra of the "
-    "non-linear networks with the shortest and the longest bar.",
+    "non-linear networks that change least and most over the whole window.",
     limits="The networks are untrained, have one width and have no biases. An exponent describes its window only. "
     "A half holds few ranks and is noisy, as the control shows, so a slight bend goes unseen.",
 )
@@ -151,7 +151,7 @@ def _extremes(results: Results, fits: FitTable) -> tuple[str, str]:
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    if sheet.size == "column":  # stacked panels share a margin, and the bars' names need half the width
+    if sheet.size == "column":  # stacked panels share a margin, and the rows' names need half the width
         _changes(sheet, results, fits)
         return
     sheet.layout(2, widths=(1, 1))
@@ -161,18 +161,15 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
 
 def _changes(sheet: Sheet, results: Results, fits: FitTable) -> None:
     names, depth, variants = list(_drifts(results, fits)), results["layers"][-1], results["variants"]
-    draws, rows = len(results["spectra"][names[0]]), range(len(names))
+    halves = [[drift(fits, f"{name} {half}", depth).value for name in names] for half in HALVES]
     key = ", ".join(f"{sign} {fits.ranks(f'{names[0]} {half} layer 0')}" for half, sign in HALVES.items())
-    x = f"change in α; bars: {fits.ranks(f'{names[0]} layer 0')}\n{key}"
-    panel = sheet.panel(f"After {depth} layers" + f"; lines span {draws} draws" * (draws > 1), x, "", log="")
+    x = f"change in α: {key}\nbent: the two differ by over {BENT}"
+    panel, rows = sheet.panel(f"After {depth} layers", x, "", log=""), range(len(names))
     for row, name in enumerate(names):
-        change, shade = _whole(results, fits, name), colour(variants[name]["activation"])
-        panel.ax.barh(row, change.value, 0.8, color=shade, alpha=0.6)
-        panel.line(_label(variants[name]), [change.low, change.value, change.high], [row] * 3, shade, legend=False)
-    for half, marker, face, shift in zip(HALVES, "oD", ("white", INK), (-0.2, 0.2), strict=True):
-        changes = [drift(fits, f"{name} {half}", depth).value for name in names]
-        label = fits.ranks(f"{names[0]} {half} layer 0")
-        panel.line(label, changes, np.add(rows, shift), INK, marker, legend=False)
+        shade = colour(variants[name]["activation"])
+        panel.line(_label(variants[name]), [half[row] for half in halves], [row] * 2, shade, legend=False, weight=1.6)
+    for half, changes, marker, face in zip(HALVES, halves, "oD", ("white", INK), strict=True):
+        panel.line(fits.ranks(f"{names[0]} {half} layer 0"), changes, rows, INK, marker, legend=False, weight=1.2)
         panel.ax.lines[-1].set(markerfacecolor=face, markeredgewidth=panel.ax.lines[-1].get_markersize() / 5)
     panel.ax.set_yticks(rows, [_named(results, fits, name) for name in names])
     for tick, name in zip(panel.ax.get_yticklabels(), names, strict=True):
@@ -185,7 +182,7 @@ def _changes(sheet: Sheet, results: Results, fits: FitTable) -> None:
 
 def _spectra(sheet: Sheet, results: Results, fits: FitTable) -> None:
     least, most = _extremes(results, fits)
-    panel, last = sheet.panel("Spectra behind two of the bars", y=OVER_TOP), 3 * fits.window(f"{least} layer 0")[1]
+    panel, last = sheet.panel("Two of their spectra", y=OVER_TOP), 3 * fits.window(f"{least} layer 0")[1]
     for name, index, shade in [(least, 0, GREY), (least, -1, BLUE)] + [(most, -1, ORANGE)] * (most != least):
         spectra, layer = [draw[index] for draw in results["spectra"][name]], results["layers"][index]
         parts = [f"{name} {half}" for half in HALVES] if index and _bent(results, fits, name) else [name]

@@ -116,25 +116,23 @@ def _profiles(sheet: Sheet, results: Results, names: list[str], *, legend: bool)
     return panel
 
 
-def _exponents(sheet: Sheet, results: Results, fits: FitTable) -> tuple[Panel, dict[str, float]]:
-    """The panel of every table's context exponent, and each table's place on its x axis."""
+def _exponents(sheet: Sheet, results: Results, fits: FitTable) -> Panel:
+    """Every table's context exponent."""
     shown, note = results["shown"], band_note(results["shrunk"]["contexts"], "Bars")
     panel, places = sheet.panel(f"Context tail, {fits.ranks(f'{shown[0]} whole')}", note, _ALPHA, log=""), {}
     for k, (model, marker) in enumerate(zip(shown, "os", strict=False)):
         for x, kind in enumerate(KINDS):
             if (name := f"{model} {kind}") in results["tables"]:
                 places[name] = x + 0.44 * (k - (len(shown) - 1) / 2) * (kind != "shrunk")
-                shade = {"random": colour("random"), "shrunk": BROWN}.get(kind, colour(model))
+                shade = BROWN if kind == "shrunk" else colour(model)
                 label, (value, low, high) = f"{pretty(model)}: {_words(kind)}", fits.estimate(name)
                 panel.line(label, [places[name]] * 3, [low, value, high], shade, legend=False)
                 panel.line(label, [places[name]], [value], shade, marker, legend=False, weight=1.5)
     panel.line("lecture", [0, 1], [LECTURE_RANDOM, LECTURE_TRAINED], RED, "*", legend=False, weight=2.2)
-    for x, alpha in enumerate((LECTURE_RANDOM, LECTURE_TRAINED)):
-        _name(panel, "lecture", (x, alpha), RED, -1)
     panel.ticks(range(len(KINDS)), [label for label, _ in KINDS.values()])
     panel.ax.set_xlim(-0.5, len(KINDS) - 0.5)
     panel.ax.grid(False, axis="x")
-    return panel, places
+    return panel
 
 
 def _words(kind: str) -> str:
@@ -150,7 +148,7 @@ def _name(panel: Panel, words: str, point: tuple[float, float], shade: str, side
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2, widths=(2, 3))
     shown, profiles, shrunk = results["shown"], results["profiles"], results["shrunk"]["profile"]
-    lengths, (panel, places) = _profiles(sheet, results, shown, legend=False), _exponents(sheet, results, fits)
+    lengths, panel = _profiles(sheet, results, shown, legend=False), _exponents(sheet, results, fits)
     for side, name in zip((0.3, -0.5), sorted(shown, key=lambda name: -profiles[name]["length"][0]), strict=False):
         _name(
             lengths,
@@ -163,17 +161,11 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     _name(lengths, "random table", (shrunk["frequency"][0], 1), colour("random"), -0.7, "left")
     words = "synthetic table:\nrare tokens get\nshort rows"
     lengths.text(words, 0.52, 0.08, BROWN, size="small", va="bottom", transform=lengths.ax.transAxes)
-    for first, name in zip((True, False), shown, strict=False):
-        alpha = fits.estimate(f"{name} whole")
-        _name(
-            panel,
-            pretty(name),
-            (places[f"{name} whole"], alpha.high if first else alpha.low),
-            colour(name),
-            first - 0.5,
-        )
-    words, low = "tuned to the lecture's\ntoken tail", fits.estimate(f"{shown[0]} shrunk").low
-    _name(panel, words, (len(KINDS) - 0.55, low), BROWN, -0.7, "right")
+    for name, marker in zip(shown, "os", strict=False):
+        panel.line(pretty(name), [], [], colour(name), marker, weight=1.5)
+    panel.line("lecture", [], [], RED, "*", weight=2.2)
+    panel.ax.set_ylim(top=1.08 * panel.ax.get_ylim()[1])
+    panel.legend(corner="upper center")
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:

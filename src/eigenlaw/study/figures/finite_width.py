@@ -104,7 +104,7 @@ def _known(case: Case, reference: Reference) -> list[str]:
     return [name for name, theory in case["theory"].items() if reference in theory]
 
 
-def _ratios(panel: Panel, case: Case, reference: Reference, authors: bool = False) -> None:
+def _ratios(panel: Panel, case: Case, reference: Reference) -> None:
     panel.ax.axhspan(1 / FACTOR, FACTOR, color=GREY, alpha=0.15, lw=0)
     for name in _known(case, reference):
         ratio = median_ratio(measured(case["draws"], name), case["theory"][name][reference].eigenvalues)
@@ -114,10 +114,8 @@ def _ratios(panel: Panel, case: Case, reference: Reference, authors: bool = Fals
     panel.ax.set_yticks([0.5, 1 / FACTOR, 1, FACTOR, 2, 4], ["0.5", "0.8", "1", "1.25", "2", "4"])
     panel.ax.set_yticks([], minor=True)
     panel.legend(f"stays within a factor {FACTOR:g}", "upper left")
-    notes = [f"medians of {len(measured(case['draws'], name))} draws"]
-    if authors and (theirs := [str(AUTHORS[name]) for name in _known(case, reference) if name in AUTHORS]):
-        notes.append(f"Paquette, Xiao and Zhu: ranks {', '.join(theirs)}")
-    panel.text("\n".join(notes), 0.02, 0.02, transform=panel.ax.transAxes, va="bottom", size="small")
+    note = f"medians of {len(measured(case['draws'], name))} draws"
+    panel.text(note, 0.02, 0.02, transform=panel.ax.transAxes, va="bottom", size="small")
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -125,7 +123,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(1 + bool(_known(case, "population")))
     if _known(case, "population"):
         panel = sheet.panel(f"Width {case['width']} against infinite width", y="measured / infinite width")
-        _ratios(panel, case, "population", results["protocol"] == AUTHORS_PROTOCOL)
+        _ratios(panel, case, "population")
     panel = sheet.panel(f"Width {case['width']} against its prediction", y="measured / predicted")
     _ratios(panel, case, "predicted")
 

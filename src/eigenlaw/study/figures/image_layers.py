@@ -95,20 +95,18 @@ def _patches(sheet: Sheet, results: Results, fits: FitTable, name: str) -> Panel
     depth = _featured(results)[1]
     labels = layer_labels(sorted({round(depth * k / 4) for k in range(5)}))
     return layers_panel(
-        sheet, f"MLP on images: {_label(name)}", fits, f"images {name}", results["images"][name], labels
+        sheet, f"MLP on photo patches: {_label(name)}", fits, f"images {name}", results["images"][name], labels
     )
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
-    (name, depth), dims = _featured(results), _sketched(results)
+    name, dims = _featured(results)[0], _sketched(results)
     labels = {0: f"input: {dims[0]:,} dimensions"}
     labels |= {k: f"{'then' if k > 1 else 'sketch'} {a:,} → {b:,}" for k, (a, b) in enumerate(pairwise(dims), 1)}
     layers_panel(sheet, "A chain of linear sketches", fits, "sketches linear", results["sketches"]["linear"], labels)
     panel = _patches(sheet, results, fits, name)
-    first, last = (fits.estimate(f"images {name} layer {layer}").value for layer in (0, depth))
-    words = f"α on {fits.ranks(f'images {name} layer 0')}: {first:.2f} → {last:.2f}\n"
-    words += f"lecture's tanh, on CIFAR-10:\nstays at {LECTURE[0]:.2f} to {LECTURE[1]:.2f}"
+    words = f"lecture (CIFAR-10):\nα = {LECTURE[0]:.2f} to {LECTURE[1]:.2f}"
     panel.text(words, 1, 0.99, size="small", ha="right", va="top", transform=panel.ax.transAxes)
 
 

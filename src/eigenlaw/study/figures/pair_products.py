@@ -111,7 +111,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.line(f"input's law: {law(alpha)}", ends, pairs.eigenvalues[first - 1] * (ends / first) ** -alpha, GREY)
     marked = pairs.eigenvalues[len(r) - 1]
     panel.line("the drawn bound", [len(r)], [marked], INK, "o", legend=False, weight=1.3)
-    panel.text(rf"rank {len(r)}: $rs = {bound}$", 1.15 * len(r), 1.5 * marked)
+    panel.text(f"rank {len(r)}:\n$rs = {bound}$", 0.8 * len(r), 0.9 * marked, ha="right", va="top")
     panel.legend(corner="lower left")
 
 

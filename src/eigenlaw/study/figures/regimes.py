@@ -10,7 +10,7 @@ from eigenlaw.data.gaussian import gaussian_batches, power_law
 from eigenlaw.fits.crossover import LEAST_RANKS
 from eigenlaw.plots.labels import literal, pretty
 from eigenlaw.plots.panel import OVER_TRACE, Panel
-from eigenlaw.plots.style import BROWN, GREY, INK, PURPLE, colour, spare
+from eigenlaw.plots.style import GREY, INK, colour
 from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.study.jobs.contexts import ContextSpectra, real_contexts
 from eigenlaw.study.jobs.embeddings import OneHot, embedded, one_hot, trained_embedding
@@ -67,7 +67,7 @@ class Results(TypedDict):
 class Curve(NamedTuple):
     words: str
     spectrum: Spectrum
-    colour: str
+    thing: str  # whose colour it takes
 
 
 def needs(study: Study, *, controls: Count) -> Results:
@@ -95,15 +95,15 @@ def single_regime(model: SiteSpectra, alpha: float, draws: int, rng: np.random.G
 
 def _curves(results: Results, *, every_model: bool = False) -> dict[str, Curve]:
     curves = {
-        "one-hot tokens": Curve("one-hot tokens", results["one_hot"]["spectrum"], colour("real")),
-        "token embedding": Curve("token embedding", results["embedding"], BROWN),
-        "context": Curve("context", results["context"]["spectrum"], PURPLE),
+        "one-hot tokens": Curve("one-hot tokens", results["one_hot"]["spectrum"], "real"),
+        "token embedding": Curve("token embedding", results["embedding"], "dependent"),
+        "context": Curve("context", results["context"]["spectrum"], "random"),
     }
     for name in results["models"] if every_model else featured(results["models"], results["pretrained"]):
-        curves[f"{name} final"] = Curve(
-            f"{pretty(name)}, final state", results["models"][name]["sites"]["final"], colour(name)
-        )
-    return curves | {f"{name} array": Curve(literal(name), each, spare(name)) for name, each in results["own"].items()}
+        curves[f"{name} final"] = Curve(f"{pretty(name)}, final state", results["models"][name]["sites"]["final"], name)
+    return curves | {
+        f"{name} array": Curve(literal(name), each, f"{name} array") for name, each in results["own"].items()
+    }
 
 
 def fit(fits: FitTable, results: Results) -> None:
@@ -124,7 +124,8 @@ def _draw_fan(panel: Panel, curves: dict[str, Curve], fits: FitTable) -> None:
     """Each spectrum as far as the crossover test reads it, and lowered until it stays under the one before."""
     lasts = {name: fits.window(name, "crossover_found")[1] for name in curves}
     above = np.ones(1)
-    for name, (words, spectrum, shade) in curves.items():
+    for name, (words, spectrum, thing) in curves.items():
+        shade = colour(thing)
         values = spectrum.eigenvalues[: lasts[name]]
         shared = min(len(values), len(above))
         above = values = values * np.min(above[:shared] / values[:shared]) / _GAP
@@ -139,7 +140,8 @@ def _draw_fan(panel: Panel, curves: dict[str, Curve], fits: FitTable) -> None:
 def _draw_dimensions(
     panel: Panel, curves: dict[str, Curve], fits: FitTable, measures: dict[str, tuple[str, str]]
 ) -> None:
-    for row, (name, (words, spectrum, shade)) in enumerate(curves.items()):
+    for row, (name, (words, spectrum, thing)) in enumerate(curves.items()):
+        shade = colour(thing)
         sizes = {measure: fits.values(name, quantity)[0] for quantity, measure in measures.items()}
         panel.line(f"{words}, all", [1, spectrum.dim or len(spectrum)], [row] * 2, shade, weight=0.8, legend=False)
         for (label, marker), size in sizes.items():
@@ -160,7 +162,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.legend(corner="lower left")
     panel = sheet.panel("Effective dimensions", "directions", "", log="x")
     _draw_dimensions(panel, curves, fits, MEASURES)
-    name_rows(panel, [each.words for each in curves.values()], [each.colour for each in curves.values()], 0.25)
+    name_rows(panel, [each.words for each in curves.values()], [colour(each.thing) for each in curves.values()], 0.25)
     panel.legend(corner="upper left")
 
 
@@ -168,7 +170,8 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(4, columns=2)
     curves = _curves(results, every_model=True)
     panel = sheet.panel("Regimes", y=OVER_TRACE)
-    for name, (words, spectrum, shade) in curves.items():
+    for name, (words, spectrum, thing) in curves.items():
+        shade = colour(thing)
         alphas = " → ".join(f"{alpha:.2f}" for alpha in _numbered(fits, name, "alpha_regime_"))
         panel.spectrum(
             f"{words}: {fits.verdict(name)}, {alphas}", spectrum, shade, over="trace", last=before_cutoff(spectrum)
@@ -179,12 +182,13 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.spectrum(label, control, GREY, over="trace", last=before_cutoff(control[0]))
     panel = sheet.panel(r"Eigenvalues of at least $\varepsilon \lambda_1$", r"$\varepsilon$", r"$N(\varepsilon)$")
     thresholds = np.geomspace(1e-5, 1, 80)
-    for words, spectrum, shade in curves.values():
+    for words, spectrum, thing in curves.values():
+        shade = colour(thing)
         values = spectrum.eigenvalues
         panel.line(words, thresholds, (values >= thresholds[:, None] * values.max()).sum(axis=1), shade)
     panel = sheet.panel("Effective dimensions", "directions", "", log="x")
     _draw_dimensions(panel, curves, fits, MEASURES | MORE_MEASURES)
-    name_rows(panel, [each.words for each in curves.values()], [each.colour for each in curves.values()], 0)
+    name_rows(panel, [each.words for each in curves.values()], [colour(each.thing) for each in curves.values()], 0)
 
 
 def _shares(curves: dict[str, Curve], fits: FitTable) -> dict[str, float]:

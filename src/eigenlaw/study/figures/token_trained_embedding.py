@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from eigenlaw.plots.labels import law, pretty
 from eigenlaw.plots.panel import OVER_TRACE, Panel
-from eigenlaw.plots.style import INK, colour
+from eigenlaw.plots.style import GREY, INK, colour
 from eigenlaw.study.jobs.embeddings import OneHot, embedded, one_hot, random_twin, tail_window, trained_embedding
 from eigenlaw.study.jobs.texts import pretrained, subjects, tokens
 from eigenlaw.study.kit import (
@@ -75,7 +75,7 @@ def fit(fits: FitTable, results: Results, *, window: Window, window_width: Count
 def _exponents(panel: Panel, fits: FitTable, key: str, heading: str, shade: str) -> None:
     """Both curves' laws, written above their window."""
     first, last = fits.window(key)
-    lines = [(line, INK) for line in (*heading.splitlines(), f"ranks {first}–{last}")]
+    lines = [(f"{heading}, {first}–{last}", INK)]
     lines += [(f"random: {law(fits.estimate(f'{key} random').value)}", colour("random"))]
     lines += [(f"trained: {law(fits.estimate(key).value)}", shade)]
     lines += [(f"lecture: {law(LECTURE_ALPHA)}", INK)] * ((first, last) == LECTURE_WINDOW)
@@ -93,8 +93,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.spectrum("sorted frequencies", model["one_hot"]["frequencies"], UNDERLAY, last=last, weight=3)
         panel.spectrum("random embedding", model["random"], colour("random"), over="trace", last=last)
         panel.spectrum("trained embedding", model["spectrum"], shade, over="trace", last=last, weight=1.4)
-        whose = "lecture's window" if fits.window(name) == LECTURE_WINDOW else "scaled window"
-        for key, heading in ((f"{name} bulk", "the bulk,\nbefore the edge"), (name, f"{whose},\nincludes the edge")):
+        for key, heading in ((f"{name} bulk", "bulk"), (name, "cutoff")):
             line = model["spectrum"], fits.window(key), fits.estimate(key).value
             panel.law(
                 "fits to the trained" if key == name else "bulk fit",
@@ -104,13 +103,14 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
                 weight=0.7,
             )
             _exponents(panel, fits, key, heading, shade)
-        panel.window(fits.window(name), "lecture's window", legend=False)
+        for rank in (fits.window(f"{name} bulk")[0], fits.window(name)[0]):
+            panel.mark("start of a window", rank, GREY, legend=False)
         panel.ax.set_xlim(right=1.7 * last)
         panel.ax.grid(False)
         panel.legend(corner="lower left")
         panel.ax.sharey(sheet.panels[0].ax)
     sheet.panels[0].ax.autoscale(axis="y")
-    room = 4.5 if sheet.size == "slide" else 60  # for the exponents
+    room = 2.5 if sheet.size == "slide" else 60  # for the exponents
     sheet.panels[0].ax.set_ylim(top=room * sheet.panels[0].ax.get_ylim()[1])
 
 

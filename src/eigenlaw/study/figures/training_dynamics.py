@@ -35,7 +35,6 @@ from eigenlaw.study.kit import (
     least,
 )
 from eigenlaw.study.limits import require
-from eigenlaw.study.model_panels import break_inside, rings
 from eigenlaw.study.shared_panels import estimates
 from eigenlaw.study.wording import changes, spread
 
@@ -52,13 +51,12 @@ ABOUT = About(
     "training or a larger model would do, nor that a change of spectrum causes the fall in loss. Where a spectrum "
     r"bends inside the window, $\alpha$ summarises it and is no exponent.",
 )
-KINDS: dict[Literal["token", "context", "final"], tuple[str, str]] = {
-    "token": ("token embedding", BROWN),
-    "context": ("context", PURPLE),
-    "final": ("final state", GREEN),
+KINDS: dict[Literal["token", "context", "final"], str] = {
+    "token": "token embedding",
+    "context": "context",
+    "final": "final state",
 }
-
-MARKERS = {"token": "s-", "context": "x-", "final": "^-"}
+LOOKS = {"token": (BROWN, "s-"), "context": (PURPLE, "x-"), "final": (GREEN, "^-")}
 
 
 class Run(TypedDict):
@@ -142,13 +140,8 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     loss.legend(corner="lower left")
     panel = _against_steps(sheet, results, "Exponent of the spectrum", r"$\alpha$")
     for kind in sorted(KINDS, key=lambda kind: _alphas(results, fits, kind)[-1], reverse=True):
-        (words, shade), ranks = KINDS[kind], fits.ranks(f"{kind} step 0")
-        estimates(panel, f"{words},\n{ranks}", steps, _alphas(results, fits, kind), shade, MARKERS[kind])
-        broken = [step for step in steps if break_inside(fits, f"{kind} step {step}")]
-        alphas = [fits.estimate(f"{kind} step {step}").value for step in broken]
-        rings(panel, f"{words}, crossovers", broken, alphas, shade, legend=False)
-    if any(break_inside(fits, f"{kind} step {step}") for kind in KINDS for step in steps):
-        rings(panel, "a crossover lies\nin the fitted ranks", [], [], INK)
+        label = f"{KINDS[kind]},\n{fits.ranks(f'{kind} step 0')}"
+        estimates(panel, label, steps, _alphas(results, fits, kind), *LOOKS[kind])
     panel.ax.set_ylim(bottom=0)
     panel.legend("band: 95% interval" if len(runs) == 1 else f"bands: range of {len(runs)} seeds", "outside")
 
@@ -157,17 +150,19 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(4, columns=2)
     run, steps = results["runs"][0], results["runs"][0]["steps"]
     shown = sorted({0, *range(len(steps))[-4:]})
-    for kind, (words, _) in KINDS.items():
+    for kind, words in KINDS.items():
         panel = sheet.panel(words.capitalize(), y=OVER_TRACE)
         for index, shade in zip(shown, ramp(len(shown)), strict=True):
             label = f"step {steps[index]}: {law(fits.estimate(f'{kind} step {steps[index]}').value)}"
             panel.spectrum(label, run[kind][index], shade, over="trace")
         panel.window(fits.window(f"{kind} step 0"), "window")
     panel = _against_steps(sheet, results, "Crossovers, where the test finds one", "rank", "y")
-    for kind, (words, shade) in KINDS.items():
+    for kind, words in KINDS.items():
         found = {step: rank for step in steps if (rank := fits.crossover_rank(f"{kind} step {step}"))}
         middle, low, high = np.reshape(list(found.values()), (-1, 3)).T
-        panel.points(f"{words}: at {len(found)} of {len(steps)} steps", list(found), middle, shade, band=(low, high))
+        panel.points(
+            f"{words}: at {len(found)} of {len(steps)} steps", list(found), middle, LOOKS[kind][0], band=(low, high)
+        )
     panel.ax.set_ylim(1, run["context"][0].rank)
 
 
@@ -182,19 +177,17 @@ def _gain(results: Results) -> Estimate:
 def claims(results: Results, fits: FitTable, *, loss_margin: Positive, change: Positive) -> Iterator[Claim]:
     statement = "The model learns from context (nats by which its held-out loss ends below the unigram model's)."
     yield at_least("learns", statement, _gain(results), loss_margin)
-    for kind, (words, _) in KINDS.items():
+    for kind, words in KINDS.items():
         statement = f"Training changes the {words}'s exponent (size of the change, {fits.ranks(f'{kind} step 0')})."
         yield at_least(f"changes.{kind}", statement, abs(_change(results, fits, kind)), change)
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
     steps, gain = results["runs"][0]["steps"], _gain(results)
-    paths = {words: [each.value for each in _alphas(results, fits, kind)] for kind, (words, _) in KINDS.items()}
+    paths = {words: [each.value for each in _alphas(results, fits, kind)] for kind, words in KINDS.items()}
     most = max(paths, key=lambda words: abs(paths[words][-1] - paths[words][0]))
     path, jump = paths[most], int(np.abs(np.diff(paths[most])).argmax())
-    moves = "; ".join(
-        f"for the {words} it {changes(_change(results, fits, kind))}" for kind, (words, _) in KINDS.items()
-    )
+    moves = "; ".join(f"for the {words} it {changes(_change(results, fits, kind))}" for kind, words in KINDS.items())
     return Answer(
         f"In {steps[-1]:,} steps a small transformer's loss ends {abs(gain.value):.2f} nats "
         f"{'below' if gain.value > 0 else 'above'} the unigram model's, and the {most}'s exponent moves most, from "

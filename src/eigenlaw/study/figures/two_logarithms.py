@@ -34,7 +34,7 @@ from eigenlaw.theory.log_correction import theorem_curve
 
 START = 10  # the rank at which ratios are set to 1
 ABOUT = About(
-    title="Two logarithms come from different mechanisms",
+    title="One logarithm is in the spectrum, the other in the proof's bound",
     formula=r"$\mathrm{structural:}\;\lambda_j \asymp (\log j\,/\,j)^{\alpha} \qquad "
     r"\mathrm{statistical:}\;k_\star \asymp d\,/\,\log^3 d$",
     argument="The structural logarithm came from counting products, before any weight was drawn. No width removes it. "
@@ -147,7 +147,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.ax.set_ylim((0.85 * low, 5 * high) if sheet.size == "slide" else (0.6 * low, high))  # room for the words
     growth, rate = _growth(results)
     if growth and growth.low > rate:
-        words = f"not tight here: slope {rate:.2f},\nagainst {growth.value:.2f} measured"
+        words = "the bound is not tight here"
         panel.text(words, 0.99, 0.01, size="small", ha="right", va="bottom", transform=panel.ax.transAxes)
 
 
