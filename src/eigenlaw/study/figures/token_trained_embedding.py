@@ -158,7 +158,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
     more = [f"For {pretty(name)}, α goes {_moves(fits, f'{name} bulk')}, and {_moves(fits, name)}." for name in others]
     return Answer(
         f"Training takes the token exponent of {pretty(first)} {_moves(fits, f'{first} bulk')}, and "
-        f"{_moves(fits, first)}, which include the edge (lecture: {LECTURE_ALPHA}).",
+        f"{_moves(fits, first)}, which reach the cutoff (lecture: {LECTURE_ALPHA}).",
         " ".join(
             [
                 f"So the bulk is {'steeper' if bulk > 0 else 'flatter'} than that of a random table of the same width, "
