@@ -116,8 +116,8 @@ def _profiles(sheet: Sheet, results: Results, names: list[str], *, legend: bool)
     return panel
 
 
-def _exponents(sheet: Sheet, results: Results, fits: FitTable) -> Panel:
-    """Every table's context exponent."""
+def _exponents(sheet: Sheet, results: Results, fits: FitTable) -> tuple[Panel, dict[str, float]]:
+    """The panel of every table's context exponent, and each table's place on its x axis."""
     shown, note = results["shown"], band_note(results["shrunk"]["contexts"], "Bars")
     panel, places = sheet.panel(f"Context tail, {fits.ranks(f'{shown[0]} whole')}", note, _ALPHA, log=""), {}
     for k, (model, marker) in enumerate(zip(shown, "os", strict=False)):
@@ -132,7 +132,7 @@ def _exponents(sheet: Sheet, results: Results, fits: FitTable) -> Panel:
     panel.ticks(range(len(KINDS)), [label for label, _ in KINDS.values()])
     panel.ax.set_xlim(-0.5, len(KINDS) - 0.5)
     panel.ax.grid(False, axis="x")
-    return panel
+    return panel, places
 
 
 def _words(kind: str) -> str:
@@ -148,7 +148,7 @@ def _name(panel: Panel, words: str, point: tuple[float, float], shade: str, side
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2, widths=(2, 3))
     shown, profiles, shrunk = results["shown"], results["profiles"], results["shrunk"]["profile"]
-    lengths, panel = _profiles(sheet, results, shown, legend=False), _exponents(sheet, results, fits)
+    lengths, (panel, _) = _profiles(sheet, results, shown, legend=False), _exponents(sheet, results, fits)
     for side, name in zip((0.3, -0.5), sorted(shown, key=lambda name: -profiles[name]["length"][0]), strict=False):
         _name(
             lengths,
