@@ -163,7 +163,7 @@ def _changes(sheet: Sheet, results: Results, fits: FitTable) -> None:
     names, depth, variants = list(_drifts(results, fits)), results["layers"][-1], results["variants"]
     halves = [[drift(fits, f"{name} {half}", depth).value for name in names] for half in HALVES]
     key = ", ".join(f"{sign} {fits.ranks(f'{names[0]} {half} layer 0')}" for half, sign in HALVES.items())
-    x = f"change in α: {key}\nbent: the two differ by over {BENT}"
+    x = f"change in α: {key}\nbent: over {BENT} apart in most draws"
     panel, rows = sheet.panel(f"After {depth} layers", x, "", log=""), range(len(names))
     for row, name in enumerate(names):
         shade = colour(variants[name]["activation"])

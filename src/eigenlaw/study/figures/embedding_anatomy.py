@@ -164,8 +164,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     for name, marker in zip(shown, "os", strict=False):
         panel.line(pretty(name), [], [], colour(name), marker, weight=1.5)
     panel.line("lecture", [], [], RED, "*", weight=2.2)
-    panel.ax.set_ylim(top=1.08 * panel.ax.get_ylim()[1])
-    panel.legend(corner="upper center")
+    panel.legend(corner="outside")
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:

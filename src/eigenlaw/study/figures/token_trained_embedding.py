@@ -105,6 +105,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
             _exponents(panel, fits, key, heading, shade)
         for rank in (fits.window(f"{name} bulk")[0], fits.window(name)[0]):
             panel.mark("start of a window", rank, GREY, legend=False)
+            panel.ax.lines[-1].set_ydata([0.36, 1])  # clear of the legend
         panel.ax.set_xlim(right=1.7 * last)
         panel.ax.grid(False)
         panel.legend(corner="lower left")
