@@ -34,17 +34,19 @@ def laws_outside(
         panel.text(law(alpha), x * 1.1**side, y * 1.1**side, shade, size="large", **place)
 
 
-def layers_panel(sheet: Sheet, title: str, fits: FitTable, name: str, draws: Draws, labels: Mapping[int, str]) -> Panel:
+def layers_panel(
+    sheet: Sheet, title: str, fits: FitTable, name: str, draws: Draws, labels: Mapping[int, str], lift: float = 2.5
+) -> Panel:
     """The median λ_j/λ₁ at the layers that have `labels`, with the fits of the input and of the last."""
     panel, shades = sheet.panel(title, y=OVER_TOP), dict(zip(labels, [GREY, *ramp(len(labels) - 1)], strict=True))
     for (layer, label), weight in zip(labels.items(), np.linspace(1.7, 0.8, len(labels)), strict=True):
         medians = np.median([draw[layer].eigenvalues / draw[layer].eigenvalues[0] for draw in draws], axis=0)
         panel.spectrum(label, Spectrum(medians), shades[layer], weight=weight)
     ends = {f"{name} layer {layer}": ([draw[layer] for draw in draws], shades[layer]) for layer in (0, max(labels))}
-    laws_outside(panel, fits, ends, "top", 3)
+    laws_outside(panel, fits, ends, "top", lift)
     inputs = draws[0][0].eigenvalues[: min(draws[0][0].rank, max(each.rank for each in draws[0][1:]))]
-    panel.ax.set(xlim=(0.85, 1.1 * len(inputs)), ylim=(inputs[len(inputs) // 2] / inputs[0] / 25, 6))
-    panel.legend(corner="lower left")
+    panel.ax.set(xlim=(0.85, 1.1 * len(inputs)), ylim=(inputs[len(inputs) // 2] / inputs[0] / 100, 2.5 * lift))
+    panel.legend(f"dashed: fits on\n{fits.ranks(f'{name} layer 0')}", "lower left")
     return panel
 
 

@@ -120,7 +120,7 @@ def _exponents(sheet: Sheet, case: Case, names: list[str]) -> None:
     panel = sheet.panel(title, "", r"tail exponent $\beta$:  $\lambda_{d/2} \propto d^{-\beta}$", "")
     betas = {name: _beta(case, name) for name in names}
     low, *_, high = sorted(betas[name].value for name in CONTROLS)
-    kept, floor = "range of the proved power laws", r"flat floor, $\lambda \propto 1/d$"
+    kept, floor = "measured for $y$, $y^2$ and $y^3$", r"flat floor, $\lambda \propto 1/d$"
     panel.ax.axhspan(low, high, color=BLUE, alpha=0.12, lw=0, label=None if slide else kept)
     panel.level(floor, 1, legend=not slide)
     panel.ax.axvline(len(CONTROLS) - 0.5, color=GREY, lw=0.8)
@@ -138,7 +138,7 @@ def _exponents(sheet: Sheet, case: Case, names: list[str]) -> None:
         top: dict[str, Any] = {"transform": panel.ax.get_xaxis_transform(), "ha": "center", "va": "top"}
         panel.text(r"power law proved: each log lowers $\beta$", (len(CONTROLS) - 1) / 2, 0.99, INK, **top)
         panel.text("not proved", (len(CONTROLS) - 0.5 + right) / 2, 0.99, INK, **top)
-        panel.text(f"{kept} \nat these widths ", right, (low + high) / 2, BLUE, ha="right", va="bottom")
+        panel.text(f"{kept}; \nmore logarithms would go lower ", right, (low + high) / 2, BLUE, ha="right", va="bottom")
         panel.text(floor, -0.4, 1.01, va="bottom")
     if (draws := len(_betas(case, "y"))) > 1:
         note = f"bars: range over {draws} draws of $W$"

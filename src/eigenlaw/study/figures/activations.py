@@ -123,16 +123,24 @@ def _medians(draws: list[dict[str, Spectrum]]) -> dict[str, Spectrum]:
 
 
 def _overlay(
-    panel: Panel, results: Results, fits: FitTable, names: list[str], draws: list[dict[str, Spectrum]]
+    panel: Panel,
+    results: Results,
+    fits: FitTable,
+    names: list[str],
+    draws: list[dict[str, Spectrum]],
+    brief: bool = False,
 ) -> None:
+    """If `brief`, the legend gives the range of the exponents and not each one."""
     d = len(draws[0][YARDSTICK])
     last = max(d // 2, fits.window(f"{YARDSTICK} d = {d}")[1])  # before the final plunge
+    alphas = {name: fits.estimate(f"{name} d = {d}").value for name in names}
     for name in names:
-        label = f"{pretty(name)}: {law(fits.estimate(f'{name} d = {d}').value)}"
+        label = pretty(name) + f": {law(alphas[name])}" * (not brief)
         weight = 1.7 if name in ("y^1", "relu") else 0.9  # these two lie under other curves
         panel.spectrum(label, [each[name] for each in draws], colour(name), over="top", last=last, weight=weight)
     panel.line(f"input: {law(results['alpha'])}", [1, last], [1, last ** -results["alpha"]], INK, "--")
-    panel.legend(f"fits on {fits.ranks(f'{YARDSTICK} d = {d}')}", "lower left", 1 + (len(names) > 4))
+    note = f"fits on {fits.ranks(f'{YARDSTICK} d = {d}')}" + f":\nα = {span(alphas.values())}" * brief
+    panel.legend(note, "lower left", 1 + (len(names) > 4))
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -140,7 +148,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     draws, panels = results["widths"][-1], []
     for title, names in (("Monomials", results["monomials"]), ("Beyond the theorem", _featured(results))):
         panels.append(panel := sheet.panel(f"{title}, width $d$ = {_width(results)}", y=OVER_TOP))
-        _overlay(panel, results, fits, names, [_medians(draws)])
+        _overlay(panel, results, fits, names, [_medians(draws)], brief=len(names) > 4)
         ringed = {name: values for name in names if (values := _comparable(results, name))}
         notes = [f"medians of {len(draws)} draws"] * (len(draws) > 1 and len(panels) == 1)
         notes += ["○ lecture, $d = 10^4$"] * bool(ringed)

@@ -129,15 +129,16 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         )
         panel.spectrum("ordered text", median_spectrum(ordered), shade, last=last)
         alpha = fits.estimate(f"{name} ordered").value
-        label = f"mean slope, {ranks[0]}–{ranks[1]}: {law(alpha)}\n(lecture's notes: {law(NOTES[name])})"
-        panel.law(label, ordered, ranks, alpha, INK, over="trace")
+        label = f"fit on {ranks[0]}–{ranks[1]}, led by the tail: {law(alpha)}\n(lecture's notes: {law(NOTES[name])})"
+        tail = (round(np.sqrt(np.prod(ranks))), ranks[1])  # where nearly all of the fitted ranks lie
+        panel.law(label, ordered, tail, alpha, INK, over="trace", lift=2)
         change = abs(fits.difference(f"{name} shuffled", f"{name} ordered").value)
         words = f"shuffling moves α\nby {change:.2f}"
         panel.text(words, 0.98, 0.95, ha="right", va="top", transform=panel.ax.transAxes)
         panel.legend(f"medians of {len(ordered)} heads" * (len(ordered) > 1), "lower left")
         panel.ax.sharey(sheet.panels[0].ax)
     sheet.panels[0].ax.autoscale(axis="y")
-    sheet.panels[0].ax.set_ylim(bottom=0.12 * sheet.panels[0].ax.get_ylim()[0])  # room for the legends
+    sheet.panels[0].ax.set_ylim(bottom=0.05 * sheet.panels[0].ax.get_ylim()[0])  # room for the legends
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:

@@ -29,7 +29,7 @@ from eigenlaw.study.layer_fits import drift, fit_networks, preserved
 from eigenlaw.study.layer_panels import depth_panel
 
 BENT = 0.3  # the least gap between a window's halves at which `fit` warns "not one power law"
-HALVES = {"early": "○", "late": "◆"}  # with their signs in the figure
+HALVES = ("early", "late")  # with their signs in the figure
 ABOUT = About(
     title="Which architectures keep the exponent through depth?",
     formula=r"$\mathrm{plain:}\;H \mapsto f(W^\top H) \qquad \mathrm{residual:}\;H \mapsto H + g\,f(W^\top H)$",
@@ -37,9 +37,9 @@ ABOUT = About(
     shows="One random MLP with options, on Gaussian inputs. Within a draw every variant has the same weights and rows. "
     "The scale is the root mean square of the pre-activations, and is 1 unless named. A norm acts before each layer. "
     "The gain $g$ makes each residual branch add the input's variance. The linear network is the control: its drift "
-    "comes from finite width alone, and the window ends before its cutoff. Left: the change in the exponent at the "
+    "comes from finite width alone, and the window ends before its cutoff. The figure has the change in the exponent at the "
     "last layer, over the two halves of the window in log rank. A spectrum is bent if the halves' changes differ "
-    f"by more than {BENT}. It then has no one exponent, and is judged by its worse half. Right: the spectra of the "
+    f"by more than {BENT}. It then has no one exponent, and is judged by its worse half. The details have the spectra of the "
     "non-linear networks that change least and most over the whole window.",
     limits="The networks are untrained, have one width and have no biases. An exponent describes its window only. "
     "A half holds few ranks and is noisy, as the control shows, so a slight bend goes unseen.",
@@ -151,38 +151,31 @@ def _extremes(results: Results, fits: FitTable) -> tuple[str, str]:
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    if sheet.size == "column":  # stacked panels share a margin, and the rows' names need half the width
-        _changes(sheet, results, fits)
-        return
-    sheet.layout(2, widths=(1, 1))
     _changes(sheet, results, fits)
-    _spectra(sheet, results, fits)
 
 
 def _changes(sheet: Sheet, results: Results, fits: FitTable) -> None:
     names, depth, variants = list(_drifts(results, fits)), results["layers"][-1], results["variants"]
     halves = [[drift(fits, f"{name} {half}", depth).value for name in names] for half in HALVES]
-    key = ", ".join(f"{sign} {fits.ranks(f'{names[0]} {half} layer 0')}" for half, sign in HALVES.items())
-    x = f"change in α: {key}\nbent: over {BENT} apart in most draws"
-    panel, rows = sheet.panel(f"After {depth} layers", x, "", log=""), range(len(names))
+    panel, rows = sheet.panel("", f"change in α after {depth} layers", "", log=""), range(len(names))
     for row, name in enumerate(names):
-        shade = colour(variants[name]["activation"])
-        panel.line(_label(variants[name]), [half[row] for half in halves], [row] * 2, shade, legend=False, weight=1.6)
-    for half, changes, marker, face in zip(HALVES, halves, "oD", ("white", INK), strict=True):
-        panel.line(fits.ranks(f"{names[0]} {half} layer 0"), changes, rows, INK, marker, legend=False, weight=1.2)
-        panel.ax.lines[-1].set(markerfacecolor=face, markeredgewidth=panel.ax.lines[-1].get_markersize() / 5)
+        panel.line(_label(variants[name]), [half[row] for half in halves], [row] * 2, GREY, legend=False)
+    for half, changes, face, weight in zip(HALVES, halves, ("white", BLUE), (2.2, 1.2), strict=True):
+        panel.line(f"on {fits.ranks(f'{names[0]} {half} layer 0')}", changes, rows, BLUE, "o", weight=weight)
+        panel.ax.lines[-1].set(markerfacecolor=face, markeredgewidth=panel.ax.lines[-1].get_markersize() / 9)
     panel.ax.set_yticks(rows, [_named(results, fits, name) for name in names])
     for tick, name in zip(panel.ax.get_yticklabels(), names, strict=True):
         tick.set_fontweight("bold" if _bent(results, fits, name) else "normal")
     panel.ax.set_ylim(len(names) - 0.4, -0.6)
     panel.ax.grid(False, axis="y")
     panel.ax.locator_params("x", nbins=4)
-    panel.mark("no change", 0, INK, "-", legend=False)
+    panel.mark("no change", 0, INK, "-")
+    panel.legend("bent: the two changes\ndiffer, so it is no\nlonger one power law")
 
 
 def _spectra(sheet: Sheet, results: Results, fits: FitTable) -> None:
     least, most = _extremes(results, fits)
-    panel, last = sheet.panel("Two of their spectra", y=OVER_TOP), 3 * fits.window(f"{least} layer 0")[1]
+    panel, last = sheet.panel("The least and the largest change", y=OVER_TOP), 3 * fits.window(f"{least} layer 0")[1]
     for name, index, shade in [(least, 0, GREY), (least, -1, BLUE)] + [(most, -1, ORANGE)] * (most != least):
         spectra, layer = [draw[index] for draw in results["spectra"][name]], results["layers"][index]
         parts = [f"{name} {half}" for half in HALVES] if index and _bent(results, fits, name) else [name]
@@ -201,7 +194,7 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     variants, control = results["variants"], _members(results, fits, "control")[0]
     others = {name: each for name, each in variants.items() if name != control} or variants
     families = list(dict.fromkeys(each["activation"] for each in others.values()))
-    sheet.layout(2 * len(families), columns=2)
+    sheet.layout(2 * len(families) + 1, columns=2)
     for family in families:
         own = [name for name, each in others.items() if each["activation"] == family]
         shades = dict(zip(own, [colour(family), BLUE, PURPLE, SKY, ORANGE, BROWN, *map(spare, own)], strict=False))
@@ -212,6 +205,7 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
             panel.spectrum(label, [draw[-1] for draw in results["spectra"][name]], shade, over="top", legend=False)
         panel.window(fits.window(f"{control} layer 0"))
         panel.ax.set_ylim(1e-5, 2)
+    _spectra(sheet, results, fits)
 
 
 def claims(results: Results, fits: FitTable, *, exponent: Positive) -> Iterator[Claim]:

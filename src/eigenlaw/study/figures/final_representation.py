@@ -122,13 +122,14 @@ def _draw_exponents(panel: Panel, results: Results, fits: FitTable) -> None:
         alphas = [fits.estimate(name + part).value for part in ("", " early", " late", " standardised")]
         for words, x, y, style, weight in (
             (main, alphas[:1], row, "o", 1.7),
-            ("range over three windows", [min(alphas[:3]), max(alphas[:3])], row, "-", 1.2),
+            ("other choices of ranks", [min(alphas[:3]), max(alphas[:3])], row, "-", 1.2),
             ("channels standardised", alphas[3:], row + drop, "^", 1.5),
         ):
             panel.line(f"{pretty(name)}, {words}", x, [y] * len(x), colour(name), style, weight=weight, legend=False)
             if row == 0:
                 panel.line(words, [], [], INK, style, weight=weight)
         panel.text(f"{alphas[0]:.2f}", alphas[0], row - 1.05 * drop, colour(name), ha="left", size="small")
+        panel.text(f"   {alphas[3]:.2f}", alphas[3], row + 1.2 * drop, colour(name), va="center", size="small")
     name_rows(panel, [pretty(name) for name in names], [colour(name) for name in names], 0.3)
     if results["pretrained"]:
         panel.line(f"lecture: {LECTURE_ALPHA}", [LECTURE_ALPHA] * 2, [-0.4, len(names) - 0.5], INK, ":")

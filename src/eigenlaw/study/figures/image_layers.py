@@ -95,7 +95,7 @@ def _patches(sheet: Sheet, results: Results, fits: FitTable, name: str) -> Panel
     depth = _featured(results)[1]
     labels = layer_labels(sorted({round(depth * k / 4) for k in range(5)}))
     return layers_panel(
-        sheet, f"MLP on photo patches: {_label(name)}", fits, f"images {name}", results["images"][name], labels
+        sheet, f"MLP on photo patches: {_label(name)}", fits, f"images {name}", results["images"][name], labels, 5
     )
 
 

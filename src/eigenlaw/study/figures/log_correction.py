@@ -97,8 +97,12 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     fit_line(panel, fits, "y^2", draws, over="top", lift=1.8)
     first = fits.window("y^2")[0]
     start = np.median([each.eigenvalues[first - 1] / each.eigenvalues[0] for each in draws])
+    alone = _mimicked(results, fits)
+    panel.line(
+        f"logarithm alone: {law(alone)}", [first, last], [start, start * (last / first) ** -alone], RED, weight=0.7
+    )
     panel.line(f"input's slope: {law(alpha)}", [first, last], [start, start * (last / first) ** -alpha], INK, ":")
-    panel.ax.set_ylim(top=4)  # room for the legend
+    panel.ax.set_ylim(top=15)  # room for the legend
     panel.legend(f"median and range of {len(draws)} draws" * (len(draws) > 1), "upper right")
 
     panel = sheet.panel("$y^2$ at infinite width", y=r"local slope / $\alpha$", log="x")

@@ -120,17 +120,17 @@ def _spectra(panel: Panel, results: Results, name: str, legend: bool = True) -> 
 
 
 def _theorem(panel: Panel, results: Results, fits: FitTable, name: str, legend: bool) -> None:
-    """The theorem's curve where it falls, with the exponent that its law finds in the last decade."""
+    """The theorem's curve where it falls, with the exponents that its law finds in the last two decades."""
     p, alpha, (first, last) = int(name[2:]), results["alpha"], fits.window(_law(name))
     decade, ranks = np.arange(first, last + 1), log_spaced(min(falls_from(p), first), last, 100)
     ratio = _limits(results)[name].eigenvalues[decade - 1] / theorem_curve(decade, alpha, p)
     curve = np.exp(np.log(ratio).mean()) * theorem_curve(ranks, alpha, p)
     panel.line("theorem, large $j$", ranks, curve, INK, "--", legend=legend, weight=0.9)
-    latest = fits.estimate(_law(name)).value
-    words = f"α with the logarithm divided out:\n{latest:.2f} on ranks {first}–{last}"
-    limit = f"theorem: {alpha:g} ({_progress(results, fits, name)})" if alpha > 1 else r"the theorem needs $\alpha > 1$"
+    found = [f"{fits.estimate(key).value:.2f} on {fits.ranks(key)}" for key in (_law(name, "earlier"), _law(name))]
+    words = "\n".join(["α without the logarithm:", *found])
+    limit = rf"{alpha:g} as $j \to \infty$ (theorem)" if alpha > 1 else r"the theorem needs $\alpha > 1$"
     panel.text(f"{words}\n{limit}", 0.03, 0.03, RED, transform=panel.ax.transAxes, va="bottom", linespacing=1.3)
-    panel.ax.set_ylim(bottom=curve[-1] / 12)
+    panel.ax.set_ylim(bottom=curve[-1] / 40)
 
 
 def _title(results: Results, name: str) -> str:

@@ -80,7 +80,7 @@ def _exponents(panel: Panel, fits: FitTable, key: str, heading: str, shade: str)
     lines += [(f"trained: {law(fits.estimate(key).value)}", shade)]
     lines += [(f"lecture: {law(LECTURE_ALPHA)}", INK)] * ((first, last) == LECTURE_WINDOW)
     for row, (words, ink) in enumerate(lines, 1):
-        top, below = (1.06 * first, 1), (0, -1.45 * row)
+        top, below = (1.17 * first, 1), (0, -1.45 * row)
         panel.ax.annotate(words, top, below, panel.ax.get_xaxis_transform(), "offset fontsize", color=ink, size="small")
 
 
@@ -93,20 +93,14 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.spectrum("sorted frequencies", model["one_hot"]["frequencies"], UNDERLAY, last=last, weight=3)
         panel.spectrum("random embedding", model["random"], colour("random"), over="trace", last=last)
         panel.spectrum("trained embedding", model["spectrum"], shade, over="trace", last=last, weight=1.4)
+        line = model["spectrum"], fits.window(name), fits.estimate(name).value
+        panel.law("fit to the trained, shifted", *line, shade, over="trace", lift=2, weight=0.8)
         for key, heading in ((f"{name} bulk", "bulk"), (name, "cutoff")):
-            line = model["spectrum"], fits.window(key), fits.estimate(key).value
-            panel.law(
-                "fits to the trained" if key == name else "bulk fit",
-                *line,
-                over="trace",
-                legend=key == name,
-                weight=0.7,
-            )
             _exponents(panel, fits, key, heading, shade)
         for rank in (fits.window(f"{name} bulk")[0], fits.window(name)[0]):
             panel.mark("start of a window", rank, GREY, legend=False)
             panel.ax.lines[-1].set_ydata([0.36, 1])  # clear of the legend
-        panel.ax.set_xlim(right=1.7 * last)
+        panel.ax.set_xlim(right=2 * last)
         panel.ax.grid(False)
         panel.legend(corner="lower left")
         panel.ax.sharey(sheet.panels[0].ax)

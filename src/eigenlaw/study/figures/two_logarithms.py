@@ -130,8 +130,9 @@ def _statistical(sheet: Sheet, results: Results, name: str, title: str) -> Panel
         for last in value[-1:]:
             panel.text(f"   {last:.0f}", widths[seen][-1], last, shade, va="center")
     p = DEGREES[name]
-    label = rf"proof's lower bound, $d\,/\,\log^{p + 1} d$," + "\nup to a constant"
-    panel.line(label, widths, widths / np.log(widths) ** (p + 1), INK, ":")
+    label = rf"proof's lower bound, $d\,/\,\log^{p + 1} d$," + "\nits slope only"
+    bound = widths / np.log(widths) ** (p + 1)
+    panel.line(label, widths, 0.6 * bound / bound[0], INK, ":")  # its constant is free
     panel.ticks(widths)
     panel.ax.set_xlim(right=1.3 * widths[-1])
     plain_numbers(panel.ax.yaxis)
