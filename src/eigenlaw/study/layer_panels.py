@@ -17,7 +17,7 @@ from eigenlaw.study.shared_panels import estimates
 def laws_outside(
     panel: Panel, fits: FitTable, curves: Mapping[str, tuple[Sequence[Spectrum], str]], over: Scale, lift: float
 ) -> None:
-    """Two fits as labelled dashed lines, a factor `lift` above the upper curve and below the lower one.
+    """Two fits as labelled dashed lines, a factor `lift` above the upper curve and 2 below the lower one.
 
     `curves` gives each fit's spectra and colour.
     """
@@ -28,7 +28,17 @@ def laws_outside(
         height = np.median([each.eigenvalues[window[1] - 1] / unit for each, unit in zip(spectra, units, strict=True)])
         lines.append((height, alpha, window, spectra, shade))
     for side, (_, alpha, window, spectra, shade) in zip((-1, 1), sorted(lines, key=lambda line: line[0]), strict=True):
-        panel.law(law(alpha), spectra, window, alpha, shade, over=over, lift=lift**side, legend=False, weight=0.8)
+        panel.law(
+            law(alpha),
+            spectra,
+            window,
+            alpha,
+            shade,
+            over=over,
+            lift=lift if side > 0 else 0.5,
+            legend=False,
+            weight=0.8,
+        )
         x, y = np.sqrt(np.prod(np.asarray(panel.ax.lines[-1].get_xydata()), axis=0))
         place = {"ha": "left", "va": "bottom"} if side > 0 else {"ha": "right", "va": "top"}
         panel.text(law(alpha), x * 1.1**side, y * 1.1**side, shade, size="large", **place)
@@ -45,8 +55,8 @@ def layers_panel(
     ends = {f"{name} layer {layer}": ([draw[layer] for draw in draws], shades[layer]) for layer in (0, max(labels))}
     laws_outside(panel, fits, ends, "top", lift)
     inputs = draws[0][0].eigenvalues[: min(draws[0][0].rank, max(each.rank for each in draws[0][1:]))]
-    panel.ax.set(xlim=(0.85, 1.1 * len(inputs)), ylim=(inputs[len(inputs) // 2] / inputs[0] / 100, 2.5 * lift))
-    panel.legend(f"dashed: fits on\n{fits.ranks(f'{name} layer 0')}", "lower left")
+    panel.ax.set(xlim=(0.85, 1.1 * len(inputs)), ylim=(inputs[len(inputs) // 2] / inputs[0] / 200, 2.5 * lift))
+    panel.legend("dashed: fits, shifted", "lower left")
     return panel
 
 

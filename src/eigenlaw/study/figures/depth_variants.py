@@ -34,13 +34,14 @@ ABOUT = About(
     title="Which architectures keep the exponent through depth?",
     formula=r"$\mathrm{plain:}\;H \mapsto f(W^\top H) \qquad \mathrm{residual:}\;H \mapsto H + g\,f(W^\top H)$",
     question="A small change in each block can add up. Which architectures keep the input's exponent through depth?",
-    shows="One random MLP with options, on Gaussian inputs. Within a draw every variant has the same weights and rows. "
-    "The scale is the root mean square of the pre-activations, and is 1 unless named. A norm acts before each layer. "
-    "The gain $g$ makes each residual branch add the input's variance. The linear network is the control: its drift "
-    "comes from finite width alone, and the window ends before its cutoff. The figure has the change in the exponent at the "
-    "last layer, over the two halves of the window in log rank. A spectrum is bent if the halves' changes differ "
-    f"by more than {BENT}. It then has no one exponent, and is judged by its worse half. The details have the spectra of the "
-    "non-linear networks that change least and most over the whole window.",
+    shows="One random MLP with options, on Gaussian inputs. Within a draw every variant has the same weights and "
+    "rows. The scale is the root mean square of the pre-activations, and is 1 unless named. A norm acts before"
+    " each layer. The gain $g$ makes each residual branch add the input's variance. The linear network is the "
+    "control: its drift comes from finite width alone, and the window ends before its cutoff. The figure has "
+    "the change in the exponent at the last layer, over the two halves of the window in log rank. A spectrum "
+    f"is bent if the halves' changes differ by more than {BENT}. It then has no one exponent, and is judged by "
+    "its worse half. The details have the spectra of the non-linear networks that change least and most over "
+    "the whole window.",
     limits="The networks are untrained, have one width and have no biases. An exponent describes its window only. "
     "A half holds few ranks and is noisy, as the control shows, so a slight bend goes unseen.",
 )
@@ -169,7 +170,7 @@ def _changes(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.ax.set_ylim(len(names) - 0.4, -0.6)
     panel.ax.grid(False, axis="y")
     panel.ax.locator_params("x", nbins=4)
-    panel.mark("no change", 0, INK, "-")
+    panel.mark("no change", 0, INK, "-", legend=False)
     panel.legend("bent: the two changes\ndiffer, so it is no\nlonger one power law")
 
 

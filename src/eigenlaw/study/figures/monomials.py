@@ -130,7 +130,7 @@ def _theorem(panel: Panel, results: Results, fits: FitTable, name: str, legend: 
     words = "\n".join(["α without the logarithm:", *found])
     limit = rf"{alpha:g} as $j \to \infty$ (theorem)" if alpha > 1 else r"the theorem needs $\alpha > 1$"
     panel.text(f"{words}\n{limit}", 0.03, 0.03, RED, transform=panel.ax.transAxes, va="bottom", linespacing=1.3)
-    panel.ax.set_ylim(bottom=curve[-1] / 40)
+    panel.ax.set_ylim(curve[-1] / 40, 4 * panel.ax.get_ylim()[1])
 
 
 def _title(results: Results, name: str) -> str:
