@@ -120,7 +120,7 @@ def _exponents(sheet: Sheet, case: Case, names: list[str]) -> None:
     panel = sheet.panel(title, "", r"tail exponent $\beta$:  $\lambda_{d/2} \propto d^{-\beta}$", "")
     betas = {name: _beta(case, name) for name in names}
     low, *_, high = sorted(betas[name].value for name in CONTROLS)
-    kept, floor = "measured for $y$, $y^2$ and $y^3$", r"flat floor, $\lambda \propto 1/d$"
+    kept, floor = "range of the proved cases", r"flat floor, $\lambda \propto 1/d$"
     panel.ax.axhspan(low, high, color=BLUE, alpha=0.12, lw=0, label=None if slide else kept)
     panel.level(floor, 1, legend=not slide)
     panel.ax.axvline(len(CONTROLS) - 0.5, color=GREY, lw=0.8)
@@ -128,7 +128,7 @@ def _exponents(sheet: Sheet, case: Case, names: list[str]) -> None:
         panel.points(pretty(name), [x], [beta.value], colour(name), band=([beta.low], [beta.high]))
         panel.ax.lines[-1].set(label=None, markersize=1.6 * panel.ax.lines[-1].get_markersize())
         if slide:
-            panel.text(f"{beta.value:.2f}", x + 0.1, beta.value, colour(name), va="center")
+            panel.text(f"{beta.value:.2f}", x + 0.08, beta.value - 0.03, colour(name), va="top")
     labels = [pretty(name) + (f"\n({LOGARITHMS[name]})" if slide and name in LOGARITHMS else "") for name in names]
     panel.ticks(range(len(names)), labels, rotation=30 * (len(names) > (9 if slide else 6)))
     panel.ax.set_xlim(-0.5, right)
@@ -138,7 +138,7 @@ def _exponents(sheet: Sheet, case: Case, names: list[str]) -> None:
         top: dict[str, Any] = {"transform": panel.ax.get_xaxis_transform(), "ha": "center", "va": "top"}
         panel.text(r"power law proved: each log lowers $\beta$", (len(CONTROLS) - 1) / 2, 0.99, INK, **top)
         panel.text("not proved", (len(CONTROLS) - 0.5 + right) / 2, 0.99, INK, **top)
-        panel.text(f"{kept}; \nmore logarithms would go lower ", right, (low + high) / 2, BLUE, ha="right", va="bottom")
+        panel.text(kept, len(CONTROLS) - 0.55, high - 0.03, BLUE, ha="right", va="top")
         panel.text(floor, -0.4, 1.01, va="bottom")
     if (draws := len(_betas(case, "y"))) > 1:
         note = f"bars: range over {draws} draws of $W$"
@@ -200,7 +200,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
         return ", ".join(f"{_beta(case, name).value:.2f} for {pretty(name)}" for name in shown)
 
     return Answer(
-        rf"At $\alpha$ = {steep['alpha']:g}, proved cases have tail exponents {betas(steep, CONTROLS)} and a floor 1; "
+        rf"At $\alpha$ = {steep['alpha']:g}, proved cases have tail exponents {betas(steep, CONTROLS)} (a floor: 1); "
         f"we find {listing(steep)}.",
         r"The exponent is $\beta$ in $\lambda_{d/2} \propto d^{-\beta}$. At these widths a logarithm lowers it, so a "
         "value below the proved cases does not prove that the tail is lost. "

@@ -123,23 +123,17 @@ def _medians(draws: list[dict[str, Spectrum]]) -> dict[str, Spectrum]:
 
 
 def _overlay(
-    panel: Panel,
-    results: Results,
-    fits: FitTable,
-    names: list[str],
-    draws: list[dict[str, Spectrum]],
-    brief: bool = False,
+    panel: Panel, results: Results, fits: FitTable, names: list[str], draws: list[dict[str, Spectrum]]
 ) -> None:
-    """If `brief`, the legend gives the range of the exponents and not each one."""
     d = len(draws[0][YARDSTICK])
     last = max(d // 2, fits.window(f"{YARDSTICK} d = {d}")[1])  # before the final plunge
     alphas = {name: fits.estimate(f"{name} d = {d}").value for name in names}
     for name in names:
-        label = pretty(name) + f": {law(alphas[name])}" * (not brief)
+        label = f"{pretty(name)}: {law(alphas[name])}"
         weight = 1.7 if name in ("y^1", "relu") else 0.9  # these two lie under other curves
         panel.spectrum(label, [each[name] for each in draws], colour(name), over="top", last=last, weight=weight)
     panel.line(f"input: {law(results['alpha'])}", [1, last], [1, last ** -results["alpha"]], INK, "--")
-    note = f"fits on {fits.ranks(f'{YARDSTICK} d = {d}')}" + f":\nα = {span(alphas.values())}" * brief
+    note = f"fits on {fits.ranks(f'{YARDSTICK} d = {d}')}"
     panel.legend(note, "lower left", 1 + (len(names) > 4))
 
 
@@ -148,7 +142,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     draws, panels = results["widths"][-1], []
     for title, names in (("Monomials", results["monomials"]), ("Beyond the theorem", _featured(results))):
         panels.append(panel := sheet.panel(f"{title}, width $d$ = {_width(results)}", y=OVER_TOP))
-        _overlay(panel, results, fits, names, [_medians(draws)], brief=len(names) > 4)
+        _overlay(panel, results, fits, names, [_medians(draws)])
         ringed = {name: values for name in names if (values := _comparable(results, name))}
         notes = [f"medians of {len(draws)} draws"] * (len(draws) > 1 and len(panels) == 1)
         notes += ["○ lecture, $d = 10^4$"] * bool(ringed)
@@ -213,8 +207,8 @@ def answer(results: Results, fits: FitTable) -> Answer:
     steepest_first = sorted(_featured(results), key=alpha, reverse=True)
     extremes = steepest_first if len(steepest_first) <= 4 else [steepest_first[0], steepest_first[-1]]
     text = (
-        f"These are plain fits on {fits.ranks(_key(results, YARDSTICK))} at width {_width(results)}; a monomial's "
-        "differs from the input's through the logarithm and the finite width alone."
+        f"These are plain fits on {fits.ranks(_key(results, YARDSTICK))} at width {_width(results)}; even a monomial's "
+        "need not be the input's, since the theorem speaks only of large ranks and allows a logarithm."
     )
     if ratios := _over_lecture(results):
         text += f" Our values are {span(ratios)} times those read off the lecture's slide, whose width is 10,000."

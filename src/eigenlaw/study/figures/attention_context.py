@@ -129,9 +129,8 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         )
         panel.spectrum("ordered text", median_spectrum(ordered), shade, last=last)
         alpha = fits.estimate(f"{name} ordered").value
-        label = f"fit on {ranks[0]}–{ranks[1]}, led by the tail: {law(alpha)}\n(lecture's notes: {law(NOTES[name])})"
-        tail = (round(np.sqrt(np.prod(ranks))), ranks[1])  # where nearly all of the fitted ranks lie
-        panel.law(label, ordered, tail, alpha, INK, over="trace", lift=2)
+        label = f"fit on {ranks[0]}–{ranks[1]}, shifted: {law(alpha)}\n(lecture's notes: {law(NOTES[name])})"
+        panel.law(label, ordered, ranks, alpha, INK, over="trace", lift=2)
         change = abs(fits.difference(f"{name} shuffled", f"{name} ordered").value)
         words = f"shuffling moves α\nby {change:.2f}"
         panel.text(words, 0.98, 0.95, ha="right", va="top", transform=panel.ax.transAxes)

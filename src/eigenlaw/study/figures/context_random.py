@@ -155,7 +155,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
     wide, dim = results["wide"]["projection"], results["draws"][0]["projection"]
     multiples = span((end / length for length, end in ends.items()), ".1f")
     return Answer(
-        f"For windows of $L$ = {span(ends, 'd')} tokens the flat phase ends at a rank of {multiples} times $L$; "
+        f"For windows of $L$ = {span(ends, 'd')} tokens the flat phase ends at {multiples} times $L$ (one projection); "
         f"the tail falls as {law(tail.value)} (lecture: {law(LECTURE_ALPHA)}).",
         f"That rank grows as $L^{{{_growth(results):.2f}}}$, or as $L^{{{_growth(results, 0.5):.2f}}}$ if the flat "
         f"phase is taken to end at half its height. The head ({fits.ranks('real text head')}) falls as "

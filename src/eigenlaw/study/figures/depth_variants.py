@@ -171,7 +171,7 @@ def _changes(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.ax.grid(False, axis="y")
     panel.ax.locator_params("x", nbins=4)
     panel.mark("no change", 0, INK, "-", legend=False)
-    panel.legend("bent: the two changes\ndiffer, so it is no\nlonger one power law")
+    panel.legend(f"bent: the two differ\nby more than {BENT}\nin most draws")
 
 
 def _spectra(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -230,7 +230,8 @@ def answer(results: Results, fits: FitTable) -> Answer:
         f"{word} by {whole[name]:+z.2f} ({_label(results['variants'][name])})"
         for word, name in zip(("least", "most"), straight[:1] + straight[1:][-1:], strict=False)
     ]
-    text = f"The linear control, which feels finite width alone, changes by {whole[control]:+z.2f}."
+    text = f"The linear control changes by {whole[control]:+z.2f} on the whole window, whose fit need not lie between "
+    text += "those of its halves."
     for name in bent[:1]:
         halves = " and ".join(
             f"{change.value:+z.2f} on {fits.ranks(f'{name} {half} layer 0')}"
@@ -241,6 +242,6 @@ def answer(results: Results, fits: FitTable) -> Answer:
     start = f"{control} layer 0"
     return Answer(
         f"After {results['layers'][-1]} layers, {len(bent)} of {len(names)} non-linear networks have bent "
-        "spectra" + f"; in the rest, α changes {' and '.join(moves)}" * bool(moves) + ".",
+        "spectra" + f"; in the rest, over the whole window, α changes {' and '.join(moves)}" * bool(moves) + ".",
         f"The input has α = {fits.estimate(start).value:.2f} on {fits.ranks(start)}. {text}",
     )

@@ -161,7 +161,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
     spectrum = "changes no eigenvalue" if gap <= 1e-9 else f"changes the eigenvalues by up to {gap:.1g} of the largest"
     return Answer(
         f"Permuting the positions of a context {spectrum}, yet the block energy of neighbours goes from "
-        f"{before:.2f} to {after:.2f}.",
+        f"{before:.2f} to {after:.2f} (one projection).",
         f"RoPE turns the blocks between positions to a mean cosine of {_similarity(results, 'RoPE').value:z.2f} with "
         f"the plain ones, and a random rotation to {_similarity(results, 'random rotation').value:z.2f}. In "
         f"{pretty(results['model'])}, {_TOKENS} tokens supply {np.abs(results['tokens']['shares'][0]).sum():.0%} of "

@@ -31,7 +31,7 @@ from eigenlaw.theory.agreement import FACTOR, agreement_range, median_ratio
 
 ABOUT = About(
     title="How far down can the spectrum be predicted?",
-    formula=r"$K = \frac{1}{d}\Phi^\top \Phi \text{ has the spectrum of } "
+    formula=r"$K_{\mathrm{centred}} = \frac{1}{d}\Phi^\top \Phi \text{ has the spectrum of } "
     r"\frac{1}{d}\sum_{a=1}^{d} \phi_a \phi_a^\top, \text{ a covariance of } d \text{ samples}$",
     argument=r"Each feature is one sample $\phi_a$ in tensor space. So a kernel of width $d$ should show the "
     "infinite-width spectrum as $d$ samples see it. The countless small eigenvalues then merge into a floor that lifts "
@@ -165,7 +165,8 @@ def claims(results: Results, fits: FitTable, *, share: Fraction) -> Iterator[Cla
 def answer(results: Results, fits: FitTable) -> Answer:
     main, *others = results["cases"]
     headline = (
-        f"At width {main['width']} the prediction agrees with every kernel down to rank {_range(main, _weakest(main))}"
+        f"At α = {main['alpha']:g} and width {main['width']} the prediction agrees with every kernel "
+        f"down to rank {_range(main, _weakest(main))}"
     )
     if exact := [name for name in _known(main, "population") if name != "y"]:
         headline += "; infinite width agrees to rank "

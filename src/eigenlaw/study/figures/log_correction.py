@@ -99,7 +99,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     start = np.median([each.eigenvalues[first - 1] / each.eigenvalues[0] for each in draws])
     alone = _mimicked(results, fits)
     panel.line(
-        f"logarithm alone: {law(alone)}", [first, last], [start, start * (last / first) ** -alone], RED, weight=0.7
+        f"fit to the theorem: {law(alone)}", [first, last], [start, start * (last / first) ** -alone], RED, weight=0.7
     )
     panel.line(f"input's slope: {law(alpha)}", [first, last], [start, start * (last / first) ** -alpha], INK, ":")
     panel.ax.set_ylim(top=15)  # room for the legend

@@ -42,7 +42,7 @@ ABOUT = About(
     shows=r"The input $X$ is Gaussian, with eigenvalues $\lambda_j \propto j^{-\alpha}$. The matrix $W$ is Gaussian "
     "and frozen, and its $d$ columns give $d$ features. Their kernel $K$ is computed exactly, with no sampling. As the "
     "width $d$ grows, its spectrum tends to the infinite-width one, which is exact too. The theorem's curve has a free "
-    "constant, chosen to meet that spectrum's last decade of ranks. The curve rises up to rank $e^{p-1}$, so it is "
+    "constant, chosen to meet that spectrum's last decade of ranks. The curve is nearly flat at first, so it is "
     r"drawn only from where it has half of its final slope. It describes large ranks $j$. The fitted $\alpha$ comes "
     "from fitting that law, logarithm included, to the infinite-width spectrum: first on its second-to-last decade of "
     "ranks, then on its last. At a finite width the tail lies higher, by an amount that is predicted with no "
@@ -127,7 +127,7 @@ def _theorem(panel: Panel, results: Results, fits: FitTable, name: str, legend: 
     curve = np.exp(np.log(ratio).mean()) * theorem_curve(ranks, alpha, p)
     panel.line("theorem, large $j$", ranks, curve, INK, "--", legend=legend, weight=0.9)
     found = [f"{fits.estimate(key).value:.2f} on {fits.ranks(key)}" for key in (_law(name, "earlier"), _law(name))]
-    words = "\n".join(["α without the logarithm:", *found])
+    words = "\n".join(["α in the law above, fitted to red:", *found])
     limit = rf"{alpha:g} as $j \to \infty$ (theorem)" if alpha > 1 else r"the theorem needs $\alpha > 1$"
     panel.text(f"{words}\n{limit}", 0.03, 0.03, RED, transform=panel.ax.transAxes, va="bottom", linespacing=1.3)
     panel.ax.set_ylim(curve[-1] / 40, 4 * panel.ax.get_ylim()[1])

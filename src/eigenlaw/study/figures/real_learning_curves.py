@@ -37,7 +37,8 @@ ABOUT = About(
     r"date. The target power $w_j$ is a target's variance that direction $j$ explains, and the noise $\sigma^2$ is "
     "what none explains: the error floor, which no number of rows removes. Points are fits to $n$ rows, tested on the "
     r"others, at the best ridge. That ridge and $n$ set $\kappa$, the eigenvalue below which directions are not yet "
-    "learnt.",
+    r"learnt: $n = \delta/\kappa + \sum_j \lambda_j/(\lambda_j + \kappa)$ for the ridge $\delta$. The left panel "
+    "has the share of each target's power up to each rank.",
     argument=r"The three targets share one spectrum, and so one $\alpha$. The dotted curves take $\lambda_j = "
     r"j^{-\alpha}$ and a target that favours no direction, so that $w_j$ is proportional to $\lambda_j$. Like the "
     "solid curves, each is given its own target's error floor, and the rest of the variance as its total power. That "
@@ -128,7 +129,7 @@ def _powers(panel: Panel, found: Tasks, alpha: float, tasks: dict[str, tuple[str
         power = found["tasks"][name]["power"]
         panel.line(label, shown, np.cumsum(power)[shown - 1] / (power.sum() or 1), shade)
     assumed = np.cumsum(ranks**-alpha)
-    panel.line(rf"assumed for $\alpha = {alpha:.2f}$", shown, assumed[shown - 1] / assumed[-1], INK, ":")
+    panel.line("assumed from α alone", shown, assumed[shown - 1] / assumed[-1], INK, ":")
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:

@@ -38,10 +38,11 @@ from eigenlaw.study.wording import span
 ABOUT = About(
     title="Regimes and effective dimensions of real spectra",
     formula=r"participation ratio $= (\sum_j \lambda_j)^2 \,/\, \sum_j \lambda_j^2$",
-    shows="The study's real spectra: of one-hot tokens, of the first model's token embedding and contexts, and of each "
-    "model's final state. They are shifted apart, which changes no slope. A ring marks a crossover: a rank at which "
-    "the slope changes more sharply than in any smooth bend. The control is Gaussian data with one power law, where "
-    "the test should find none. An effective dimension counts the directions that carry the variance. The "
+    shows="The study's real spectra: of one-hot tokens, of the first model's token embedding and contexts, and of the "
+    "models' final states. They are shifted apart, which changes no slope. A ring marks a crossover: a rank at which "
+    "the slope changes more sharply than in any smooth bend. The details add any other models, and a control: "
+    "Gaussian data with one power law, where the test should find none. "
+    "An effective dimension counts the directions that carry the variance. The "
     "participation ratio is $k$ if $k$ eigenvalues are equal and the others are zero. So is the entropy rank, "
     r"$\exp(-\sum_j p_j \log p_j)$ with $p_j = \lambda_j / \mathrm{trace}$, which gives the tail more weight. The "
     r"details add $N(\varepsilon)$, the number of eigenvalues of at least $\varepsilon \lambda_1$.",

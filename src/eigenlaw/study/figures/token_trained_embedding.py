@@ -28,7 +28,7 @@ ABOUT = About(
     title="What does training do to the token spectrum?",
     formula=r"$\lambda_j\left(E^{\top}(\mathrm{diag}(p)-pp^{\top})\,E\right)\propto j^{-\alpha}$",
     shows="The covariance of an embedded token, for a model's trained table $E$ and for a Gaussian table of the same "
-    "width, each divided by its trace. The lecture's window (shaded) includes the edge: the last ranks before the "
+    "width, each divided by its trace. The lecture's window reaches the cutoff: the last ranks before the "
     "table's width, where a spectrum falls away. The bulk is the stretch before that window, without the first few "
     "ranks. Both curves are fitted on both, since training can move the two exponents in opposite directions.",
     limits="These spectra are not single power laws, so each exponent describes its window only. A narrower table "
@@ -137,9 +137,7 @@ def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Pos
     shown = featured(results["pretrained"], results["models"])
     gap, name = min((fits.difference(f"{name} bulk random", f"{name} bulk"), name) for name in shown)
     where = f"the least gap in α: {pretty(name)}, {fits.ranks(f'{name} bulk')}"
-    yield at_least(
-        "flatter", f"In the bulk, a trained spectrum is flatter than a random table's ({where}).", gap, exponent
-    )
+    yield at_least("flatter", f"In the bulk, each drawn model is flatter than a random table ({where}).", gap, exponent)
 
 
 def _moves(fits: FitTable, key: str) -> str:
