@@ -1,7 +1,6 @@
 """Chosen eigenvalues of a family of arrowhead matrices that differ in one border entry."""
 
 import numpy as np
-from scipy.optimize.elementwise import find_root
 
 from eigenlaw.base.arrays import Array
 
@@ -29,6 +28,8 @@ class Arrowheads:
         return low, np.where(k == v, np.minimum(high, max(self.shift, 0)), high)
 
     def roots(self, r: Array, k: Array) -> Array:
+        from scipy.optimize.elementwise import find_root  # slow to load, and a plain fit imports this module
+
         low, high = self.brackets(r, k)
         roots = (low + high) / 2
         low, high = low + _INSET * np.abs(low), high - _INSET * np.abs(high)
