@@ -120,7 +120,7 @@ def _exponents(sheet: Sheet, case: Case, names: list[str]) -> None:
     panel = sheet.panel(title, "", r"tail exponent $\beta$:  $\lambda_{d/2} \propto d^{-\beta}$", "")
     betas = {name: _beta(case, name) for name in names}
     low, *_, high = sorted(betas[name].value for name in CONTROLS)
-    kept, floor = "range of the proved cases", r"flat floor, $\lambda \propto 1/d$"
+    kept, floor = "range of $y$, $y^2$, $y^3$", r"flat floor, $\lambda \propto 1/d$"
     panel.ax.axhspan(low, high, color=BLUE, alpha=0.12, lw=0, label=None if slide else kept)
     panel.level(floor, 1, legend=not slide)
     panel.ax.axvline(len(CONTROLS) - 0.5, color=GREY, lw=0.8)

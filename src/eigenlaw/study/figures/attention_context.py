@@ -132,8 +132,9 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         label = f"fit on {ranks[0]}–{ranks[1]}, shifted: {law(alpha)}\n(lecture's notes: {law(NOTES[name])})"
         panel.law(label, ordered, ranks, alpha, INK, over="trace", lift=2)
         change = abs(fits.difference(f"{name} shuffled", f"{name} ordered").value)
-        words = f"shuffling moves α\nby {change:.2f}"
-        panel.text(words, 0.98, 0.95, ha="right", va="top", transform=panel.ax.transAxes)
+        words = f"shuffling moves α by {change:.2f}"
+        words += "\n(the curve is bent,\nnot one power law)" * (_miss(results, fits, name) > ONE_LAW)
+        panel.text(words, 0.99, 0.99, ha="right", va="top", transform=panel.ax.transAxes)
         panel.legend(f"medians of {len(ordered)} heads" * (len(ordered) > 1), "lower left")
         panel.ax.sharey(sheet.panels[0].ax)
     sheet.panels[0].ax.autoscale(axis="y")

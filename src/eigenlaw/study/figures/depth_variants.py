@@ -35,7 +35,7 @@ ABOUT = About(
     formula=r"$\mathrm{plain:}\;H \mapsto f(W^\top H) \qquad \mathrm{residual:}\;H \mapsto H + g\,f(W^\top H)$",
     question="A small change in each block can add up. Which architectures keep the input's exponent through depth?",
     shows="One random MLP with options, on Gaussian inputs. Within a draw every variant has the same weights and "
-    "rows. The scale is the root mean square of the pre-activations, and is 1 unless named. A norm acts before"
+    "rows. Their factor is the root mean square of the pre-activations, and is 1 unless named. A norm acts before"
     " each layer. The gain $g$ makes each residual branch add the input's variance. The linear network is the "
     "control: its drift comes from finite width alone, and the window ends before its cutoff. The figure has "
     "the change in the exponent at the last layer, over the two halves of the window in log rank. A spectrum "
@@ -106,7 +106,7 @@ def _group(variant: Variant) -> str:
 def _label(variant: Variant) -> str:
     scale = variant.get("scale", 1)
     options = ("residual" * variant.get("residual", False), NORMS[variant.get("norm", "none")])
-    extras = (f"scale {scale:g}" * (scale != 1), "the control" * (_group(variant) == "control"))
+    extras = (f"weights × {scale:g}" * (scale != 1), "the control" * (_group(variant) == "control"))
     return ", ".join(filter(None, (pretty(variant["activation"]), *options, *extras)))
 
 
@@ -164,14 +164,12 @@ def _changes(sheet: Sheet, results: Results, fits: FitTable) -> None:
     for half, changes, face, weight in zip(HALVES, halves, ("white", BLUE), (2.2, 1.2), strict=True):
         panel.line(f"on {fits.ranks(f'{names[0]} {half} layer 0')}", changes, rows, BLUE, "o", weight=weight)
         panel.ax.lines[-1].set(markerfacecolor=face, markeredgewidth=panel.ax.lines[-1].get_markersize() / 9)
-    panel.ax.set_yticks(rows, [_named(results, fits, name) for name in names])
-    for tick, name in zip(panel.ax.get_yticklabels(), names, strict=True):
-        tick.set_fontweight("bold" if _bent(results, fits, name) else "normal")
+    panel.ax.set_yticks(rows, [_label(variants[name]) for name in names])
     panel.ax.set_ylim(len(names) - 0.4, -0.6)
     panel.ax.grid(False, axis="y")
     panel.ax.locator_params("x", nbins=4)
     panel.mark("no change", 0, INK, "-", legend=False)
-    panel.legend(f"bent: the two differ\nby more than {BENT}\nin most draws")
+    panel.legend("a long link means\na bent spectrum")
 
 
 def _spectra(sheet: Sheet, results: Results, fits: FitTable) -> None:

@@ -95,12 +95,12 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel = sheet.panel(f"$y^2$ at width $d$ = {len(draws[0])}", y=OVER_TOP)
     panel.spectrum("exact kernel", draws, BLUE, over="top", last=last, weight=1.6)
     fit_line(panel, fits, "y^2", draws, over="top", lift=1.8)
+    panel.ax.lines[-1].set_label(f"plain fit, shifted: {law(fits.estimate('y^2').value)}")
     first = fits.window("y^2")[0]
     start = np.median([each.eigenvalues[first - 1] / each.eigenvalues[0] for each in draws])
-    alone = _mimicked(results, fits)
-    panel.line(
-        f"fit to the theorem: {law(alone)}", [first, last], [start, start * (last / first) ** -alone], RED, weight=0.7
-    )
+    ranks = np.geomspace(first, last, 50)
+    curve = theorem_curve(ranks, alpha, 2)
+    panel.line(rf"theorem: $(\log j\,/\,j)^{{{alpha:g}}}$", ranks, start * curve / curve[0], RED, weight=0.7)
     panel.line(f"input's slope: {law(alpha)}", [first, last], [start, start * (last / first) ** -alpha], INK, ":")
     panel.ax.set_ylim(top=15)  # room for the legend
     panel.legend(f"median and range of {len(draws)} draws" * (len(draws) > 1), "upper right")

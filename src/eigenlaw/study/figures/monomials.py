@@ -126,9 +126,9 @@ def _theorem(panel: Panel, results: Results, fits: FitTable, name: str, legend: 
     ratio = _limits(results)[name].eigenvalues[decade - 1] / theorem_curve(decade, alpha, p)
     curve = np.exp(np.log(ratio).mean()) * theorem_curve(ranks, alpha, p)
     panel.line("theorem, large $j$", ranks, curve, INK, "--", legend=legend, weight=0.9)
-    found = [f"{fits.estimate(key).value:.2f} on {fits.ranks(key)}" for key in (_law(name, "earlier"), _law(name))]
-    words = "\n".join(["α in the law above, fitted to red:", *found])
-    limit = rf"{alpha:g} as $j \to \infty$ (theorem)" if alpha > 1 else r"the theorem needs $\alpha > 1$"
+    earlier, latest = (fits.estimate(_law(name, each)).value for each in ("earlier", "last"))
+    words = "exponent, with the logarithm fitted too:"
+    limit = f"{earlier:.2f}, then {latest:.2f}; " + (f"limit {alpha:g}" if alpha > 1 else "the theorem needs α > 1")
     panel.text(f"{words}\n{limit}", 0.03, 0.03, RED, transform=panel.ax.transAxes, va="bottom", linespacing=1.3)
     panel.ax.set_ylim(curve[-1] / 40, 4 * panel.ax.get_ylim()[1])
 

@@ -85,7 +85,7 @@ def _exponents(panel: Panel, fits: FitTable, key: str, heading: str, shade: str)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    shown = featured(results["pretrained"], results["models"])
+    shown = featured(results["pretrained"], results["models"])[:1]  # the details have the others
     sheet.layout(len(shown))
     for name in shown:
         model, last, shade = results["models"][name], fits.window(name)[1], colour(name)
@@ -93,17 +93,14 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.spectrum("sorted frequencies", model["one_hot"]["frequencies"], UNDERLAY, last=last, weight=3)
         panel.spectrum("random embedding", model["random"], colour("random"), over="trace", last=last)
         panel.spectrum("trained embedding", model["spectrum"], shade, over="trace", last=last, weight=1.4)
-        line = model["spectrum"], fits.window(name), fits.estimate(name).value
-        panel.law("fit to the trained, shifted", *line, shade, over="trace", lift=2, weight=0.8)
         for key, heading in ((f"{name} bulk", "bulk"), (name, "cutoff")):
+            line = model["spectrum"], fits.window(key), fits.estimate(key).value
+            panel.law("its two fits, shifted", *line, shade, over="trace", lift=2.2, weight=0.8, legend=key == name)
             _exponents(panel, fits, key, heading, shade)
         for rank in (fits.window(f"{name} bulk")[0], fits.window(name)[0]):
             panel.mark("start of a window", rank, GREY, legend=False)
-            panel.ax.lines[-1].set_ydata([0.36, 1])  # clear of the legend
-        panel.ax.set_xlim(right=2 * last)
+        panel.ax.set_xlim(right=1.2 * last)
         panel.ax.grid(False)
-        panel.legend(corner="lower left")
-        panel.ax.sharey(sheet.panels[0].ax)
     sheet.panels[0].ax.autoscale(axis="y")
     room = 2.5 if sheet.size == "slide" else 60  # for the exponents
     sheet.panels[0].ax.set_ylim(top=room * sheet.panels[0].ax.get_ylim()[1])
@@ -137,7 +134,12 @@ def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Pos
     shown = featured(results["pretrained"], results["models"])
     gap, name = min((fits.difference(f"{name} bulk random", f"{name} bulk"), name) for name in shown)
     where = f"the least gap in α: {pretty(name)}, {fits.ranks(f'{name} bulk')}"
-    yield at_least("flatter", f"In the bulk, each drawn model is flatter than a random table ({where}).", gap, exponent)
+    yield at_least(
+        "flatter",
+        f"In the bulk, the table of {' and of '.join(map(pretty, shown))} is flatter than a random one ({where}).",
+        gap,
+        exponent,
+    )
 
 
 def _moves(fits: FitTable, key: str) -> str:

@@ -130,10 +130,9 @@ def _statistical(sheet: Sheet, results: Results, name: str, title: str) -> Panel
         for last in value[-1:]:
             panel.text(f"   {last:.0f}", widths[seen][-1], last, shade, va="center")
     p = DEGREES[name]
-    label = rf"proof's rate, $d\,/\,\log^{p + 1} d$," + "\nscaled to one point"
+    label = rf"proof's rate, $d\,/\,\log^{p + 1} d$," + "\nfrom the first point"
     bound = widths / np.log(widths) ** (p + 1)
-    middle = len(widths) // 2  # its constant is free, so it passes through one measured range
-    panel.line(label, widths, max(1, ranges[middle, 0]) * bound / bound[middle], INK, ":")
+    panel.line(label, widths, max(1, ranges[0, 0]) * bound / bound[0], INK, ":")  # its constant is free
     panel.ticks(widths)
     panel.ax.set_xlim(right=1.3 * widths[-1])
     plain_numbers(panel.ax.yaxis)
@@ -149,7 +148,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.ax.set_ylim((0.85 * low, 5 * high) if sheet.size == "slide" else (0.6 * low, high))  # room for the words
     growth, rate = _growth(results)
     if growth and growth.low > rate:
-        words = "measured ranks grow faster"
+        words = "the ranks grow faster\nthan the dotted rate"
         panel.text(words, 0.99, 0.01, size="small", ha="right", va="bottom", transform=panel.ax.transAxes)
 
 
