@@ -35,7 +35,7 @@ ABOUT = About(
     formula=r"$\mathrm{plain:}\;H \mapsto f(W^\top H) \qquad \mathrm{residual:}\;H \mapsto H + g\,f(W^\top H)$",
     question="A small change in each block can add up. Which architectures keep the input's exponent through depth?",
     shows="One random MLP with options, on Gaussian inputs. Within a draw every variant has the same weights and "
-    "rows. Their factor is the root mean square of the pre-activations, and is 1 unless named. A norm acts before"
+    "rows. The weights give pre-activations of mean square 1, before any factor that is named. A norm acts before"
     " each layer. The gain $g$ makes each residual branch add the input's variance. The linear network is the "
     "control: its drift comes from finite width alone, and the window ends before its cutoff. The figure has "
     "the change in the exponent at the last layer, over the two halves of the window in log rank. A spectrum "

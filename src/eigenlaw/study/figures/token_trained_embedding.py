@@ -85,25 +85,22 @@ def _exponents(panel: Panel, fits: FitTable, key: str, heading: str, shade: str)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    shown = featured(results["pretrained"], results["models"])[:1]  # the details have the others
-    sheet.layout(len(shown))
-    for name in shown:
-        model, last, shade = results["models"][name], fits.window(name)[1], colour(name)
-        panel = sheet.panel(f"{pretty(name)}, width {model['spectrum'].dim}", y=OVER_TRACE)
-        panel.spectrum("sorted frequencies", model["one_hot"]["frequencies"], UNDERLAY, last=last, weight=3)
-        panel.spectrum("random embedding", model["random"], colour("random"), over="trace", last=last)
-        panel.spectrum("trained embedding", model["spectrum"], shade, over="trace", last=last, weight=1.4)
-        for key, heading in ((f"{name} bulk", "bulk"), (name, "cutoff")):
-            line = model["spectrum"], fits.window(key), fits.estimate(key).value
-            panel.law("its two fits, shifted", *line, shade, over="trace", lift=2.2, weight=0.8, legend=key == name)
-            _exponents(panel, fits, key, heading, shade)
-        for rank in (fits.window(f"{name} bulk")[0], fits.window(name)[0]):
-            panel.mark("start of a window", rank, GREY, legend=False)
-        panel.ax.set_xlim(right=1.2 * last)
-        panel.ax.grid(False)
-    sheet.panels[0].ax.autoscale(axis="y")
+    name = featured(results["pretrained"], results["models"])[0]  # the details have the others
+    model, last, shade = results["models"][name], fits.window(name)[1], colour(name)
+    panel = sheet.panel(f"{pretty(name)}, width {model['spectrum'].dim}", y=OVER_TRACE)
+    panel.spectrum("sorted frequencies", model["one_hot"]["frequencies"], UNDERLAY, last=last, weight=3)
+    panel.spectrum("random embedding", model["random"], colour("random"), over="trace", last=last)
+    panel.spectrum("trained embedding", model["spectrum"], shade, over="trace", last=last, weight=1.4)
+    for key, heading in ((f"{name} bulk", "bulk"), (name, "cutoff")):
+        line = model["spectrum"], fits.window(key), fits.estimate(key).value
+        panel.law("its two fits, shifted", *line, shade, over="trace", lift=2.2, weight=0.8, legend=key == name)
+        _exponents(panel, fits, key, heading, shade)
+    for rank in (fits.window(f"{name} bulk")[0], fits.window(name)[0]):
+        panel.mark("start of a window", rank, GREY, legend=False)
+    panel.ax.set_xlim(right=1.2 * last)
+    panel.ax.grid(False)
     room = 2.5 if sheet.size == "slide" else 60  # for the exponents
-    sheet.panels[0].ax.set_ylim(top=room * sheet.panels[0].ax.get_ylim()[1])
+    panel.ax.set_ylim(top=room * panel.ax.get_ylim()[1])
 
 
 def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
