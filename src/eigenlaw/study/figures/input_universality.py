@@ -118,11 +118,13 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     for name in names:
         panel = sheet.panel(pretty(name), y=EIGENVALUE if name == names[0] or sheet.size != "slide" else "")
         _overlay(panel, results, fits, name, KINDS[:-1])
+        for band in list(panel.ax.collections):  # too narrow to see on a slide; the table keeps them
+            band.remove()
         low, high = panel.ax.get_ylim()
         panel.ax.set_ylim(low / (high / low) ** 0.42, high)  # room for the legend
         panel.legend(f"fits on {_ranks(results, fits)}", "lower left")
     if (draws := len(results["draws"])) > 1:
-        note = f"bands: range\nover {draws} draws"
+        note = f"medians of\n{draws} draws"
         panel.text(note, 1, 1, INK, transform=panel.ax.transAxes, ha="right", va="top", size="small")
 
 

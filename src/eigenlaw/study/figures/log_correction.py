@@ -102,15 +102,15 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     curve = theorem_curve(ranks, alpha, 2)
     panel.line(rf"theorem: $(\log j\,/\,j)^{{{alpha:g}}}$", ranks, start * curve / curve[0], RED, weight=0.7)
     panel.line(f"input's slope: {law(alpha)}", [first, last], [start, start * (last / first) ** -alpha], INK, ":")
-    panel.ax.set_ylim(top=15)  # room for the legend
-    panel.legend(f"median and range of {len(draws)} draws" * (len(draws) > 1), "upper right")
+    panel.ax.set_ylim(start * (last / first) ** -alpha / 60, 2)  # room for the legend
+    panel.legend(f"median and range of {len(draws)} draws" * (len(draws) > 1), "lower left")
 
     panel = sheet.panel("$y^2$ at infinite width", y=r"local slope / $\alpha$", log="x")
     panel.line(
-        r"products $\lambda_r \lambda_s$, counted", results["curve"]["ranks"], results["curve"]["ratio"], RED, "o"
+        r"products $\lambda_r \lambda_s$, counted", results["curve"]["ranks"], results["curve"]["ratio"], BLUE, "o"
     )
     ranks = np.geomspace(10, 1e10, 200)
-    panel.line("the lecture's formula", ranks, slope_ratio(ranks, 2), INK, "--")
+    panel.line("the lecture's formula", ranks, slope_ratio(ranks, 2), RED, weight=0.7)
     panel.level("a pure power law", 1, legend=False)
     panel.text("a pure power law", 12, 0.995, va="top")
     for (rank, name, share), side in zip(LECTURE.values(), ("left", "right"), strict=True):

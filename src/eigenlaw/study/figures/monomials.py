@@ -120,17 +120,15 @@ def _spectra(panel: Panel, results: Results, name: str, legend: bool = True) -> 
 
 
 def _theorem(panel: Panel, results: Results, fits: FitTable, name: str, legend: bool) -> None:
-    """The theorem's curve where it falls, with the exponents that its law finds in the last two decades."""
+    """The theorem's curve where it falls."""
     p, alpha, (first, last) = int(name[2:]), results["alpha"], fits.window(_law(name))
     decade, ranks = np.arange(first, last + 1), log_spaced(min(falls_from(p), first), last, 100)
     ratio = _limits(results)[name].eigenvalues[decade - 1] / theorem_curve(decade, alpha, p)
     curve = np.exp(np.log(ratio).mean()) * theorem_curve(ranks, alpha, p)
     panel.line("theorem, large $j$", ranks, curve, INK, "--", legend=legend, weight=0.9)
-    earlier, latest = (fits.estimate(_law(name, each)).value for each in ("earlier", "last"))
-    words = "exponent, with the logarithm fitted too:"
-    limit = f"{earlier:.2f}, then {latest:.2f}; " + (f"limit {alpha:g}" if alpha > 1 else "the theorem needs α > 1")
-    panel.text(f"{words}\n{limit}", 0.03, 0.03, RED, transform=panel.ax.transAxes, va="bottom", linespacing=1.3)
-    panel.ax.set_ylim(curve[-1] / 40, 4 * panel.ax.get_ylim()[1])
+    if alpha <= 1:
+        panel.text("the theorem needs α > 1", 0.03, 0.03, transform=panel.ax.transAxes, va="bottom")
+    panel.ax.set_ylim(curve[-1] / 3, 4 * panel.ax.get_ylim()[1])
 
 
 def _title(results: Results, name: str) -> str:

@@ -78,7 +78,7 @@ def _exponents(panel: Panel, fits: FitTable, key: str, heading: str, shade: str)
     lines = [(f"{heading}, {first}–{last}", INK)]
     lines += [(f"random: {law(fits.estimate(f'{key} random').value)}", colour("random"))]
     lines += [(f"trained: {law(fits.estimate(key).value)}", shade)]
-    lines += [(f"lecture: {law(LECTURE_ALPHA)}", INK)] * ((first, last) == LECTURE_WINDOW)
+    lines += [(f"lecture, trained: {law(LECTURE_ALPHA)}", INK)] * ((first, last) == LECTURE_WINDOW)
     for row, (words, ink) in enumerate(lines, 1):
         top, below = (1.17 * first, 1), (0, -1.45 * row)
         panel.ax.annotate(words, top, below, panel.ax.get_xaxis_transform(), "offset fontsize", color=ink, size="small")
@@ -93,13 +93,13 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.spectrum("trained embedding", model["spectrum"], shade, over="trace", last=last, weight=1.4)
     for key, heading in ((f"{name} bulk", "bulk"), (name, "cutoff")):
         line = model["spectrum"], fits.window(key), fits.estimate(key).value
-        panel.law("its two fits, shifted", *line, shade, over="trace", lift=2.2, weight=0.8, legend=key == name)
+        panel.law("its two fits, shifted", *line, shade, over="trace", lift=3.6, weight=0.8, legend=key == name)
         _exponents(panel, fits, key, heading, shade)
     for rank in (fits.window(f"{name} bulk")[0], fits.window(name)[0]):
         panel.mark("start of a window", rank, GREY, legend=False)
     panel.ax.set_xlim(right=1.2 * last)
     panel.ax.grid(False)
-    room = 2.5 if sheet.size == "slide" else 60  # for the exponents
+    room = 3.5 if sheet.size == "slide" else 60  # for the exponents
     panel.ax.set_ylim(top=room * panel.ax.get_ylim()[1])
 
 

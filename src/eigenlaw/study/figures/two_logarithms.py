@@ -115,7 +115,7 @@ def _statistical(sheet: Sheet, results: Results, name: str, title: str) -> Panel
     from matplotlib.transforms import ScaledTranslation
 
     panel, widths = (
-        sheet.panel(title, "width $d$", f"last rank within {FACTOR - 1:.0%}"),
+        sheet.panel(title, "width $d$", f"last rank within {FACTOR - 1:.0%}\nof infinite width"),
         np.array(results["widths"]),
     )
     # Each series is drawn `aside` inches from its width, so that the bars do not merge and the table stays exact.
@@ -130,7 +130,7 @@ def _statistical(sheet: Sheet, results: Results, name: str, title: str) -> Panel
         for last in value[-1:]:
             panel.text(f"   {last:.0f}", widths[seen][-1], last, shade, va="center")
     p = DEGREES[name]
-    label = rf"proof's rate, $d\,/\,\log^{p + 1} d$," + "\nfrom the first point"
+    label = rf"proof's rate, $d\,/\,\log^{p + 1} d$ (slope only)"
     bound = widths / np.log(widths) ** (p + 1)
     panel.line(label, widths, max(1, ranges[0, 0]) * bound / bound[0], INK, ":")  # its constant is free
     panel.ticks(widths)
@@ -143,7 +143,7 @@ def _statistical(sheet: Sheet, results: Results, name: str, title: str) -> Panel
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
     _structural(sheet, results, "y^2", "Structural: in the spectrum itself")
-    panel = _statistical(sheet, results, "y^2", "Statistical: how far finite width follows it")
+    panel = _statistical(sheet, results, "y^2", "Statistical: the reach of a finite width")
     low, high = panel.ax.get_ylim()
     panel.ax.set_ylim((0.85 * low, 5 * high) if sheet.size == "slide" else (0.6 * low, high))  # room for the words
     growth, rate = _growth(results)
