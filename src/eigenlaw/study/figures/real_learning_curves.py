@@ -132,13 +132,15 @@ def _powers(panel: Panel, found: Tasks, alpha: float, tasks: dict[str, tuple[str
         )
     assumed = np.cumsum(ranks**-alpha)
     panel.line("assumed from α alone", shown, assumed[shown - 1] / assumed[-1], INK, ":")
+    panel.ax.set(ylim=(0, 1.4), yticks=[0, 0.5, 1])  # room for the legend
+    panel.legend(corner="upper left")
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     kind, found = next(iter(results["representations"].items()))
     alpha = fits.estimate(kind).value
     sheet.layout(2)
-    panel = sheet.panel(f"Targets in {_name(results, kind)}", RANK, "share of target variance to rank $j$", log="x")
+    panel = sheet.panel(f"Targets in {_name(results, kind)}", RANK, "explained share, to rank $j$", log="x")
     _powers(panel, found, alpha, TASKS)
     panel = sheet.panel("Their learning curves", "rows $n$", "test error / variance", log="x")
     _curves(panel, found, alpha, TASKS)
@@ -148,7 +150,7 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(3 * len(results["representations"]))
     for kind, found in results["representations"].items():
         alpha, name = fits.estimate(kind).value, _name(results, kind)
-        panel = sheet.panel(name[0].upper() + name[1:], RANK, "share of target variance to rank $j$", log="x")
+        panel = sheet.panel(name[0].upper() + name[1:], RANK, "explained share, to rank $j$", log="x")
         _powers(panel, found, alpha, TASKS | CONTROL)
         panel = sheet.panel("Learning curves", "rows $n$", "test error / variance", log="x")
         _curves(panel, found, alpha, TASKS | CONTROL)
