@@ -106,7 +106,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel = sheet.panel(f"{pretty(first)} embedding, $L = {length}$", y=OVER_TRACE)
     lecture = LECTURE_ALPHA if results["pretrained"] else None
     lecture_curves(panel, fits, first, models[first]["trained"], results["shuffled"], colour(first), lecture)
-    panel = sheet.panel("The head, trained and random", y=_OVER_SECOND)
+    panel = sheet.panel("Top ranks, trained and random", y=_OVER_SECOND)
     panel.level("end of the flat phase", FLAT, GREY, legend=False)
     panel.text(f"{FLAT}", 0.99, FLAT, ha="right", va="bottom", transform=panel.ax.get_yaxis_transform())
     tables = {"random": models[first]["random"]} | {name: models[name]["trained"] for name in shown}

@@ -116,7 +116,7 @@ def _spectra(panel: Panel, results: Results, name: str, legend: bool = True) -> 
     panel.spectrum(f"exact kernel, $d$ = {d}", draws, BLUE, last=last, weight=2.6, legend=legend)
     if "population" in theory:
         panel.spectrum("infinite width", theory["population"], RED, weight=1.4, legend=legend)
-    panel.spectrum(f"predicted, $d$ = {d}", theory["predicted"], ORANGE, last=last, weight=0.7, legend=legend)
+    panel.spectrum("its finite-width prediction", theory["predicted"], ORANGE, last=last, weight=0.7, legend=legend)
 
 
 def _theorem(panel: Panel, results: Results, fits: FitTable, name: str, legend: bool) -> None:
@@ -125,7 +125,7 @@ def _theorem(panel: Panel, results: Results, fits: FitTable, name: str, legend: 
     decade, ranks = np.arange(first, last + 1), log_spaced(min(falls_from(p), first), last, 100)
     ratio = _limits(results)[name].eigenvalues[decade - 1] / theorem_curve(decade, alpha, p)
     curve = np.exp(np.log(ratio).mean()) * theorem_curve(ranks, alpha, p)
-    panel.line("theorem, large $j$", ranks, curve, INK, "--", legend=legend, weight=0.9)
+    panel.line("theorem, for large $j$ and $d$", ranks, curve, INK, "--", legend=legend, weight=0.9)
     if alpha <= 1:
         panel.text("the theorem needs α > 1", 0.03, 0.03, transform=panel.ax.transAxes, va="bottom")
     panel.ax.set_ylim(curve[-1] / 3, 4 * panel.ax.get_ylim()[1])

@@ -48,7 +48,7 @@ ABOUT = About(
     "forecast. Test rows can share a passage with training rows, which makes the place easier to read. Only a linear "
     "readout is trained.",
 )
-TASKS = {"current": ("current token", BLUE), "next": ("next token", RED), "place": ("position of the document", GREEN)}
+TASKS = {"current": ("current token", BLUE), "next": ("next token", RED), "place": ("place in the corpus", GREEN)}
 CONTROL = {"random": ("random linear target", GREY)}
 PLACES = {"final": "final state", "context": f"context of {WINDOW} tokens"}
 PREDICTORS = {
@@ -140,7 +140,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     kind, found = next(iter(results["representations"].items()))
     alpha = fits.estimate(kind).value
     sheet.layout(2)
-    panel = sheet.panel(f"Targets in {_name(results, kind)}", RANK, "explained share, to rank $j$", log="x")
+    panel = sheet.panel(f"Targets in {_name(results, kind)}", RANK, "share of target power, to rank $j$", log="x")
     _powers(panel, found, alpha, TASKS)
     panel = sheet.panel("Their learning curves", "rows $n$", "test error / variance", log="x")
     _curves(panel, found, alpha, TASKS)
@@ -150,7 +150,7 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(3 * len(results["representations"]))
     for kind, found in results["representations"].items():
         alpha, name = fits.estimate(kind).value, _name(results, kind)
-        panel = sheet.panel(name[0].upper() + name[1:], RANK, "explained share, to rank $j$", log="x")
+        panel = sheet.panel(name[0].upper() + name[1:], RANK, "share of target power, to rank $j$", log="x")
         _powers(panel, found, alpha, TASKS | CONTROL)
         panel = sheet.panel("Learning curves", "rows $n$", "test error / variance", log="x")
         _curves(panel, found, alpha, TASKS | CONTROL)
