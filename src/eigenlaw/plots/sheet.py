@@ -56,12 +56,12 @@ class Sheet:
     def rows(self) -> Iterator[dict[str, Any]]:
         return (row for panel in self.panels for row in panel.rows)
 
-    def save(self, paths: Iterable[Path], dpi: int = 0) -> None:
+    def save(self, paths: Iterable[Path]) -> None:
         """Writes each of `paths` as its suffix says: .png, .pdf, .svg or .csv."""
         for panel in self.panels:
             panel.thin_ticks()
         self._arrange_slide() if self.size == "slide" else self._arrange_grid()
-        dpi = dpi or {"slide": 120, "column": 300, "details": 110}[self.size]
+        dpi = {"slide": 120, "column": 300, "details": 110}[self.size]
         for path in paths:
             if path.suffix == ".csv":
                 write_csv(path, COLUMNS, self.rows())

@@ -1,6 +1,6 @@
 """What the figures on tokens and contexts measure and draw alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,11 +14,6 @@ from eigenlaw.study.shared_panels import fit_line
 
 UNDERLAY = "#a8a8a8"  # of a thick curve that thin ones lie on
 FLAT, LEVELS = 0.75, (0.75, 0.5, 0.25)  # the level that ends the flat phase, and those that the details compare
-
-
-def featured(pretrained: Sequence[str], names: Iterable[str]) -> list[str]:
-    """The one or two models of a main figure: pretrained ones, if there are any."""
-    return list(pretrained or names)[:2]
 
 
 def spectra_of(draws: list[ContextSpectra]) -> list[Spectrum]:

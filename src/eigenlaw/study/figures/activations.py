@@ -127,9 +127,8 @@ def _overlay(
 ) -> None:
     d = len(draws[0][YARDSTICK])
     last = max(d // 2, fits.window(f"{YARDSTICK} d = {d}")[1])  # before the final plunge
-    alphas = {name: fits.estimate(f"{name} d = {d}").value for name in names}
     for name in names:
-        label = f"{pretty(name)}: {law(alphas[name])}"
+        label = f"{pretty(name)}: {law(fits.estimate(f'{name} d = {d}').value)}"
         weight = 1.7 if name in ("y^1", "relu") else 0.9  # these two lie under other curves
         panel.spectrum(label, [each[name] for each in draws], colour(name), over="top", last=last, weight=weight)
     panel.line(f"input: {law(results['alpha'])}", [1, last], [1, last ** -results["alpha"]], INK, "--")

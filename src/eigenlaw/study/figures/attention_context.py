@@ -106,9 +106,9 @@ def _looks(results: Results) -> dict[str, tuple[str, str]]:
     return {"random": ("Random embedding", colour("random")), "trained": (f"{pretty(model)} embedding", colour(model))}
 
 
-def _band(results: Results, what: str) -> str:
+def _band(results: Results) -> str:
     draws = len(results["draws"]["random"])
-    return f"{what}: range of {draws} heads" if draws > 1 else ""
+    return f"Bands: range of {draws} heads" if draws > 1 else ""
 
 
 def _miss(results: Results, fits: FitTable, name: str) -> float:
@@ -154,7 +154,7 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
         for order, style in zip(ORDERS, ("-", "--"), strict=True):
             values = [draw[order]["coupling"] for draw in results["draws"][name]]
             panel.draws(f"{name} table, {order}", np.arange(1, len(values[0]) + 1), values, shade, style)
-    panel.legend(_band(results, "Bands"))
+    panel.legend(_band(results))
 
 
 def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Positive) -> Iterator[Claim]:

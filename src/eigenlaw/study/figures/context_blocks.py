@@ -28,7 +28,8 @@ from eigenlaw.study.kit import (
     within_factor,
 )
 from eigenlaw.study.limits import require
-from eigenlaw.study.shared_text import band_note, featured
+from eigenlaw.study.model_panels import featured
+from eigenlaw.study.shared_text import band_note
 
 ABOUT = About(
     title="Off-diagonal blocks measure dependence between tokens",
@@ -88,7 +89,7 @@ def _map(sheet: Sheet, title: str, draws: list[ContextSpectra], floor: float = 0
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2, widths=(2, 3))
-    shown, texts = featured(results["pretrained"], results["trained"])[0], results["texts"]
+    shown, texts = featured(results["trained"], results["pretrained"])[0], results["texts"]
     _map(sheet, f"Block energy, {pretty(shown)}", results["trained"][shown])
     sheet.figure.axes[-1].set_ylabel("")  # the next panel's label stands beside this colour bar
     panel = sheet.panel("By lag, with the value at lag 1", _LAG, _ENERGY, log="y")
@@ -140,7 +141,7 @@ def claims(results: Results, fits: FitTable, *, lecture_factor: Factor, noise_fa
 
 def answer(results: Results, fits: FitTable) -> Answer:
     name, real, shuffled = (
-        featured(results["pretrained"], results["trained"])[0],
+        featured(results["trained"], results["pretrained"])[0],
         results["texts"]["real"],
         results["texts"]["shuffled"],
     )

@@ -27,12 +27,12 @@ from eigenlaw.study.kit import (
     at_least,
 )
 from eigenlaw.study.limits import require
+from eigenlaw.study.model_panels import featured
 from eigenlaw.study.shared_claims import largest_factor, lecture_exponent, off_protocol
 from eigenlaw.study.shared_text import (
     FLAT,
     LEVELS,
     band_note,
-    featured,
     fit_contexts,
     flat_end,
     flatter_head,
@@ -101,7 +101,7 @@ def _overlap(model: Model) -> bool:
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(2)
-    models, shown = results["models"], featured(results["pretrained"], results["models"])
+    models, shown = results["models"], featured(results["models"], results["pretrained"])[:2]
     first, length = shown[0], results["shuffled"][0]["length"]
     panel = sheet.panel(f"{pretty(first)} embedding, $L = {length}$", y=OVER_TRACE)
     lecture = LECTURE_ALPHA if results["pretrained"] else None
@@ -142,7 +142,7 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
 def claims(
     results: Results, fits: FitTable, *, lecture: Positive, change: Positive, rank_factor: Factor
 ) -> Iterator[Claim]:
-    first = featured(results["pretrained"], results["models"])[0]
+    first = featured(results["models"], results["pretrained"])[0]
     yield flatter_head("flatter", f"The context spectrum of the table of {pretty(first)}", fits, first, change)
     for name, model in results["models"].items():
         statement = f"Training moves the end of the flat phase ({pretty(name)} against a random table; medians)."
@@ -157,7 +157,7 @@ def claims(
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
-    first = featured(results["pretrained"], results["models"])[0]
+    first = featured(results["models"], results["pretrained"])[0]
     models, model = results["models"], results["models"][first]
     trained, random = (fits.estimate(name).value for name in (first, f"{first} random"))
 

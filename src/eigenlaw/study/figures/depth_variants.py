@@ -29,7 +29,7 @@ from eigenlaw.study.layer_fits import drift, fit_networks, preserved
 from eigenlaw.study.layer_panels import depth_panel
 
 BENT = 0.3  # the least gap between a window's halves at which `fit` warns "not one power law"
-HALVES = ("early", "late")  # with their signs in the figure
+HALVES = ("early", "late")
 ABOUT = About(
     title="Which architectures keep the exponent through depth?",
     formula=r"$\mathrm{plain:}\;H \mapsto f(W^\top H) \qquad \mathrm{residual:}\;H \mapsto H + g\,f(W^\top H)$",

@@ -27,8 +27,9 @@ from eigenlaw.study.kit import (
     at_most,
     within,
 )
+from eigenlaw.study.model_panels import featured
 from eigenlaw.study.shared_claims import off_protocol
-from eigenlaw.study.shared_text import band_note, featured, median_spectrum, spectra_of
+from eigenlaw.study.shared_text import band_note, median_spectrum, spectra_of
 
 ABOUT = About(
     title="Which part of a trained table sets the context exponent?",
@@ -70,7 +71,7 @@ def needs(study: Study, *, window: Window, token_window: Window, window_width: C
     study.require_window(window, length * dim)
     study.require_window(token_window, window_width, "fit.token_window")
     by_name = {subject.name: subject for subject in subjects(study)}
-    shown = featured(pretrained(study), by_name)
+    shown = featured(by_name, pretrained(study))[:2]
     tables: dict[str, Table] = {}
     profiles = {}
     for name, subject in by_name.items():

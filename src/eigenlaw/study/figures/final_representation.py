@@ -9,10 +9,9 @@ from eigenlaw.base.arrays import log_spaced
 from eigenlaw.plots.labels import law, pretty
 from eigenlaw.plots.panel import OVER_TRACE, Panel
 from eigenlaw.plots.style import INK, colour
-from eigenlaw.study.jobs.texts import subjects
+from eigenlaw.study.jobs.texts import pretrained, subjects
 from eigenlaw.study.jobs.transformers import (
     SiteSpectra,
-    pretrained_names,
     require_site_window,
     site_spectra,
     site_window,
@@ -58,7 +57,7 @@ def needs(study: Study, *, first: Count, least_last: Count, last: Count) -> Resu
     require_site_window(study, first, least_last)
     study.require(last >= first + 2, "fit.last", "leaves no window")
     models = {subject.name: site_spectra(study, subject) for subject in subjects(study)}
-    return {"models": models, "pretrained": pretrained_names(study)}
+    return {"models": models, "pretrained": pretrained(study)}
 
 
 def _last_ranks(spectrum: Spectrum, window: tuple[int, int]) -> list[int]:

@@ -15,8 +15,8 @@ from eigenlaw.spectra.covariance import Covariance
 from eigenlaw.study.jobs.contexts import ContextSpectra, real_contexts
 from eigenlaw.study.jobs.embeddings import OneHot, embedded, one_hot, trained_embedding
 from eigenlaw.study.jobs.own import own_arrays
-from eigenlaw.study.jobs.texts import subjects, tokens
-from eigenlaw.study.jobs.transformers import SiteSpectra, pretrained_names, site_spectra
+from eigenlaw.study.jobs.texts import pretrained, subjects, tokens
+from eigenlaw.study.jobs.transformers import SiteSpectra, site_spectra
 from eigenlaw.study.kit import (
     RNG,
     About,
@@ -79,7 +79,7 @@ def needs(study: Study, *, controls: Count) -> Results:
         "embedding": embedded(study, text, trained_embedding(study, main)),
         "context": real_contexts(study, main, draws=1)[0],
         "models": {subject.name: site_spectra(study, subject) for subject in subjects(study)},
-        "pretrained": pretrained_names(study),
+        "pretrained": pretrained(study),
         "own": own_arrays(study),
         "control": job(site_spectra(study, main), study.shared["gaussian"]["alpha"], controls, RNG),
     }

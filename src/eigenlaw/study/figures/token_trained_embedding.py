@@ -21,8 +21,9 @@ from eigenlaw.study.kit import (
     Window,
     at_least,
 )
+from eigenlaw.study.model_panels import featured
 from eigenlaw.study.shared_claims import lecture_exponent
-from eigenlaw.study.shared_text import UNDERLAY, featured
+from eigenlaw.study.shared_text import UNDERLAY
 
 ABOUT = About(
     title="What does training do to the token spectrum?",
@@ -85,7 +86,7 @@ def _exponents(panel: Panel, fits: FitTable, key: str, heading: str, shade: str)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
-    name = featured(results["pretrained"], results["models"])[0]  # the details have the others
+    name = featured(results["models"], results["pretrained"])[0]  # the details have the others
     model, last, shade = results["models"][name], fits.window(name)[1], colour(name)
     panel = sheet.panel(f"{pretty(name)}, width {model['spectrum'].dim}", y=OVER_TRACE)
     panel.spectrum("sorted frequencies", model["one_hot"]["frequencies"], UNDERLAY, last=last, weight=3)
@@ -128,7 +129,7 @@ def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Pos
             f"Near its edge, the spectrum of {pretty(name)} is steeper than a random table's ({fits.ranks(name)})."
         )
         yield at_least(f"steeper.{name}", statement, fits.difference(name, f"{name} random"), exponent)
-    shown = featured(results["pretrained"], results["models"])
+    shown = featured(results["models"], results["pretrained"])[:2]
     gap, name = min((fits.difference(f"{name} bulk random", f"{name} bulk"), name) for name in shown)
     where = f"the least gap in α: {pretty(name)}, {fits.ranks(f'{name} bulk')}"
     yield at_least(
@@ -145,7 +146,7 @@ def _moves(fits: FitTable, key: str) -> str:
 
 
 def answer(results: Results, fits: FitTable) -> Answer:
-    first, *others = featured(results["pretrained"], results["models"])
+    first, *others = featured(results["models"], results["pretrained"])[:2]
     bulk, edge = (fits.difference(key, f"{key} random").value for key in (f"{first} bulk", first))
     more = [f"For {pretty(name)}, α goes {_moves(fits, f'{name} bulk')}, and {_moves(fits, name)}." for name in others]
     return Answer(

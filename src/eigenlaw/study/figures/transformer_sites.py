@@ -9,10 +9,9 @@ from eigenlaw.base.errors import InputError
 from eigenlaw.plots.labels import pretty
 from eigenlaw.plots.panel import OVER_TRACE
 from eigenlaw.plots.style import INK, colour
-from eigenlaw.study.jobs.texts import subjects
+from eigenlaw.study.jobs.texts import pretrained, subjects
 from eigenlaw.study.jobs.transformers import (
     SiteSpectra,
-    pretrained_names,
     require_site_window,
     site_spectra,
     site_window,
@@ -61,7 +60,7 @@ def needs(study: Study, *, untrained: bool, first: Count, least_last: Count) -> 
         subject.name: {state: site_spectra(study, subject, trained=state == "trained") for state in states}
         for subject in subjects(study)
     }
-    return {"models": models, "pretrained": pretrained_names(study)}
+    return {"models": models, "pretrained": pretrained(study)}
 
 
 def fit(fits: FitTable, results: Results, *, first: Count, fraction: Fraction, least_last: Count) -> None:

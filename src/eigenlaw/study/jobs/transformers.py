@@ -66,11 +66,6 @@ def site_spectra(study: Study, subject: Subject, *, trained: bool = True) -> Sit
     return study.job("spectra", name, diagonalise, cost)([path_of(shard) for shard in shards])
 
 
-def pretrained_names(study: Study) -> list[str]:
-    """The subjects that can be compared with the lecture's model: all but the small transformer."""
-    return [subject.name for subject in subjects(study) if not subject.trained_here]
-
-
 def site_window(spectrum: Spectrum, first: int, fraction: float, least_last: int) -> tuple[int, int]:
     """It ends at `fraction` of the site's width, or at `least_last` if that is later."""
     last = max(least_last, int(fraction * (spectrum.dim or 0)))
