@@ -19,4 +19,5 @@ rule all:
         schedule.outputs("report"),
         schedule.outputs("figures"),
         schedule.outputs("fits"),
+        "results/data/theme.npz",
         schedule.sweep_outputs(),

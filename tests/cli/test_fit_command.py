@@ -95,7 +95,7 @@ def test_bad_input_gets_one_line_and_leaves_earlier_results(rows, capsys, tmp_pa
     ("code", "unwanted"),
     [
         ("import eigenlaw.cli.main", "numpy"),
-        ("from eigenlaw import *", "torch transformers seaborn matplotlib snakemake pandas h5py"),
+        ("from eigenlaw import *", "torch transformers matplotlib snakemake pandas h5py"),
     ],
 )
 def test_imports_stay_light(code, unwanted):

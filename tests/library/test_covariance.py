@@ -135,5 +135,7 @@ def test_damaged_and_future_files_are_refused(tmp_path):
 
 
 def test_the_library_loads_no_heavy_package():
-    code = "import sys; from eigenlaw import *; print({'torch', 'seaborn', 'snakemake', 'pandas'} & set(sys.modules))"
+    code = (
+        "import sys; from eigenlaw import *; print({'torch', 'matplotlib', 'snakemake', 'pandas'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

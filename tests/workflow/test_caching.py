@@ -134,9 +134,7 @@ def test_one_figure_builds_only_what_it_needs_and_cores_do_not_matter(checkout, 
     shutil.rmtree(checkout.root / "results")
     ran = checkout.run("results/figures/log_correction.png", cores=1)
     spectra = {"spectra/monomials_d128_draw0", "spectra/log_correction"}
-    assert ran == {"data/theme", "data/gaussian_v256", "representations/weights_d128_draw0"} | spectra | figure_jobs(
-        "log_correction"
-    )
+    assert ran == {"data/gaussian_v256", "representations/weights_d128_draw0"} | spectra | figure_jobs("log_correction")
     path = "results/spectra/monomials_d128_draw0.npz"
     assert_allclose(checkout.numbers(path), built.numbers(path), rtol=1e-9)
     checkout.run(path, overlay={"seed": 1})

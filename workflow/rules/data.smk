@@ -78,7 +78,7 @@ use rule data_set as image_patches with:
 
 
 use rule data_set as theme with:
-    """seaborn's settings, stored so that no figure has to import it."""
+    """The figures' Matplotlib settings, for plots of your own."""
     output:
         "{results}/data/{name,theme}.npz",
 

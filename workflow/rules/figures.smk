@@ -10,7 +10,7 @@ rule figures:
 use rule job as figure with:
     """Draws one figure from its results and its fits."""
     input:
-        unpack(schedule.inputs("figures/{name}", "results", "rows", "base")),
+        unpack(schedule.inputs("figures/{name}", "results", "rows")),
     output:
         report("{results}/figures/{name}.png", caption="../report/figure.rst", category="Figures", labels=schedule.labels),
         "{results}/figures/{name}.pdf",

@@ -31,7 +31,7 @@ use rule job as page with:
 use rule job as deck with:
     """The lecture as 16:9 pages, and the experiments after it."""
     input:
-        unpack(schedule.inputs("report/deck", "figures", "claims", "base")),
+        unpack(schedule.inputs("report/deck", "figures", "claims")),
     output:
         report("results/lecture.pdf", category="Report", labels=schedule.labels),
     log:

@@ -45,7 +45,7 @@ use rule job as sweep_table with:
 use rule job as sweep_plot with:
     """Each figure's exponents, and the verdicts, against the swept value."""
     input:
-        unpack(schedule.inputs("sweep/plot", "variants", "style")),
+        unpack(schedule.inputs("sweep/plot", "variants")),
     output:
         report("results/sweep/sweep.png", category="Sweep", labels=schedule.labels),
         "results/sweep/sweep.pdf",

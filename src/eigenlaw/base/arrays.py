@@ -49,6 +49,13 @@ def first_non_finite(rows: Array) -> tuple[int, int] | None:
     return None if finite.all() else divmod(int(finite.argmin()), rows.shape[1])
 
 
+def complex_log(z: Array) -> Array:
+    """`numpy.log`, to an absolute error of 1e-16. Its relative precision near |z| = 1 takes many times as long."""
+    logs = np.empty_like(z)
+    logs.real, logs.imag = np.log(np.abs(z)), np.angle(z)
+    return logs
+
+
 def leading_run(flags: Array) -> int:
     """How many of `flags` are true before the first false one."""
     return int(np.argmin(np.append(flags, False)))

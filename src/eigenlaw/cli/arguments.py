@@ -27,6 +27,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         ("curve", lambda parser: add_curve(parser, _reading, _count), "predict the test error against the rows"),
         ("compare", _compare, "compare the exponents of two spectra, or two studies"),
         ("study", _study, "run the whole study"),
+        ("timings", _timings, "show where the time and memory of the study's last run went"),
         ("verify", _verify, "check an archive of the study"),
     ):
         add(commands.add_parser(name, help=summary, description=summary.capitalize() + ".", allow_abbrev=False))
@@ -133,6 +134,15 @@ def _study(parser: argparse.ArgumentParser) -> None:
     add("--config", action="append", default=[], help="quick, default, full or an overlay file; may be repeated")
     add("--dry-run", action="store_true", help="only list the jobs")
     add("--unlock", action="store_true", help="free the folder after a run that was killed")
+
+
+def _timings(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Seconds are each job's own, by the clock, and leave out the start of Python."
+    add = parser.add_argument
+    add("directory", nargs="?", type=Path, default=Path(), metavar="DIR", help="where the study ran (default: here)")
+    add("--by", choices=("rule", "job"), default="rule", help="what a line stands for (default: %(default)s)")
+    add("--all", action="store_true", help="also count the results that earlier runs made")
+    add("--json", action="store_true", help="print one JSON object")
 
 
 def _verify(parser: argparse.ArgumentParser) -> None:

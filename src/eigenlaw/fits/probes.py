@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array
+from eigenlaw.base.arrays import Array, complex_log
 from eigenlaw.fits.population import fine_bins
 from eigenlaw.theory.marchenko_pastur import Atoms, SampleLaw
 
@@ -34,7 +34,7 @@ class Probes:
         """Binned as the model is, so that the errors of binning cancel."""
         positive = sample[sample > 0]
         bins = fine_bins(len(positive), len(positive))
-        return parts(np.log(1 - np.exp(bins.mean(np.log(positive))) / self.z[:, None]) @ bins.counts)
+        return parts(complex_log(1 - np.exp(bins.mean(np.log(positive))) / self.z[:, None]) @ bins.counts)
 
     def law(self, population: Atoms, rows: Atoms, dof: float) -> SampleLaw:
         law = SampleLaw(population, rows, dof, self.z, self._starts.get(dof))

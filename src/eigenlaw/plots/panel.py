@@ -14,6 +14,7 @@ from eigenlaw.spectra.spectrum import Spectrum
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
 
 RANK, EIGENVALUE = "rank $j$", r"eigenvalue $\lambda_j$"
 OVER_TRACE, OVER_TOP = r"$\lambda_j$ / trace", r"$\lambda_j\,/\,\lambda_1$"
@@ -52,24 +53,27 @@ class Panel:
         band: tuple[Any, Any] | None = None,
         legend: bool = True,
         weight: float = 1,
-    ) -> None:
+        shaded: bool = True,
+    ) -> "Line2D":
         """One series. `style` is a matplotlib format such as "--" or "o-"; `band` is (low, high).
 
-        `weight` scales the line and its markers, so that a thin curve can lie on a thick one.
+        `weight` scales the line and its markers, so that a thin curve can lie on a thick one. A band that is not
+        `shaded` is only in the table.
         """
         (drawn,) = self.ax.plot(x, y, style, color=colour, label=label if legend else None)
         drawn.set(linewidth=drawn.get_linewidth() * weight, markersize=drawn.get_markersize() * weight)
         columns = {"x": x, "y": y}
         if band is not None:
-            self.ax.fill_between(x, *band, color=colour, alpha=0.2, linewidth=0)
+            self.ax.fill_between(x, *band, color=colour, alpha=0.2, linewidth=0, visible=shaded)
             columns |= {"low": band[0], "high": band[1]}
         self._record(label, columns)
+        return drawn
 
-    def draws(self, label: str, x: Any, values: Any, colour: str, style: str = "-", **options: Any) -> None:
+    def draws(self, label: str, x: Any, values: Any, colour: str, style: str = "-", **options: Any) -> "Line2D":
         """The median of `values` (draws, len(x)), and the band from the lowest draw to the highest."""
         values = np.asarray(values, dtype=np.float64)
         band = (values.min(axis=0), values.max(axis=0)) if len(values) > 1 else None
-        self.line(label, x, np.median(values, axis=0), colour, style, band=band, **options)
+        return self.line(label, x, np.median(values, axis=0), colour, style, band=band, **options)
 
     def spectrum(
         self,
@@ -81,11 +85,11 @@ class Panel:
         over: Scale = None,
         last: int | None = None,
         **options: Any,
-    ) -> None:
+    ) -> "Line2D":
         """λ_j against j up to rank `last`, for one spectrum or several draws, divided by the trace or the top one."""
         draws = _scaled(spectra, over)
         ranks = log_spaced(1, min(last or len(draws[0]), *map(len, draws)), _POINTS)
-        self.draws(label, ranks, [values[ranks - 1] for values in draws], colour, style, **options)
+        return self.draws(label, ranks, [values[ranks - 1] for values in draws], colour, style, **options)
 
     def law(
         self,
@@ -98,11 +102,11 @@ class Panel:
         over: Scale = None,
         lift: float = 1,
         **options: Any,
-    ) -> None:
+    ) -> "Line2D":
         """A dashed line of slope −`alpha` over `ranks`, through the spectrum or a factor `lift` above it."""
         points = [log_points(values, ranks) for values in _scaled(spectra, over)]
         height = np.median([y.mean() + alpha * x.mean() for x, y in points])
-        self.line(label, ranks, lift * np.exp(height - alpha * np.log(ranks)), colour, "--", **options)
+        return self.line(label, ranks, lift * np.exp(height - alpha * np.log(ranks)), colour, "--", **options)
 
     def text(self, words: str, x: float, y: float, colour: str = INK, **options: Any) -> None:
         """A label beside a curve, at a point of the data."""
@@ -110,11 +114,11 @@ class Panel:
 
     def points(
         self, label: str, x: Any, y: Any, colour: str, *, band: tuple[Any, Any], marker: str = "o", legend: bool = True
-    ) -> None:
+    ) -> "Line2D":
         """Separate values with error bars from `band` = (low, high)."""
         self.ax.vlines(x, *band, color=colour)
-        self.ax.plot(x, y, marker, color=colour, label=label if legend else None)
         self._record(label, {"x": x, "y": y, "low": band[0], "high": band[1]})
+        return self.ax.plot(x, y, marker, color=colour, label=label if legend else None)[0]
 
     def window(self, ranks: Sequence[int], name: str = "fit window", *, legend: bool = True) -> None:
         label = f"{name}, ranks {ranks[0]}–{ranks[1]}" if legend else None

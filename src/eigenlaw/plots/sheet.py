@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from eigenlaw.base.atomic import atomic
 from eigenlaw.base.storage import FORMAT_VERSION
@@ -30,9 +30,10 @@ class Sheet:
     """
 
     def __init__(self, title: str, size: Size = "details") -> None:
+        from matplotlib.backends.backend_agg import FigureCanvasAgg
         from matplotlib.figure import Figure
 
-        self.figure = Figure(layout="constrained")
+        self.figure = FigureCanvasAgg(Figure(layout="constrained")).figure  # one renderer keeps its measures of text
         self.title, self.size = title, size
         self.panels: list[Panel] = []
         self._grid = self.figure.add_gridspec(1, 1)
@@ -62,13 +63,16 @@ class Sheet:
             panel.thin_ticks()
         self._arrange_slide() if self.size == "slide" else self._arrange_grid()
         dpi = {"slide": 120, "column": 300, "details": 110}[self.size]
+        # Left to itself, each file would lay the figure out again, and draw it once more for that.
+        self.figure.set_dpi(dpi)
+        cast(Any, self.figure.get_layout_engine()).execute(self.figure)
+        self.figure.set_layout_engine(None)
         for path in paths:
             if path.suffix == ".csv":
                 write_csv(path, COLUMNS, self.rows())
                 continue
             with atomic(path) as scratch:
                 self.figure.savefig(scratch, format=path.suffix[1:], dpi=dpi, metadata=_METADATA[path.suffix])
-            self.figure.set_layout_engine("none")  # the layout is slow, and holds for the other formats
 
     def _arrange_slide(self) -> None:
         height = SLIDE_HEIGHT + SLIDE_TITLE * bool(self.title)

@@ -69,8 +69,7 @@ def draw_fit(
     panel: Panel, spectrum: Spectrum, fit: Fit | None, label: str = "spectrum", colour: str = BLUE, over: Scale = None
 ) -> None:
     """The fit is a dashed line over its window, in the spectrum's colour and a little above it."""
-    panel.spectrum(label, spectrum, colour, over=over)
-    panel.ax.lines[-1].set_gid(_SPECTRUM)
+    panel.spectrum(label, spectrum, colour, over=over).set_gid(_SPECTRUM)
     if fit is not None:
         interval = " (95%: {:.2f} to {:.2f})".format(*fit.interval) if fit.interval else ""
         words = "{} on ranks {}–{}, {}".format(law(fit.alpha), *fit.ranks, pretty(fit.method))

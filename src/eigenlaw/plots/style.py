@@ -64,21 +64,21 @@ def ramp(count: int) -> list[str]:
     return [colors.to_hex(colormaps["viridis_r"](0.28 + 0.69 * k / max(1, count - 1))) for k in range(count)]
 
 
-def seaborn_settings() -> dict[str, Any]:
-    import seaborn
-
-    return {**seaborn.axes_style("ticks"), **seaborn.plotting_context("notebook")}
-
-
 @contextmanager
-def theme(base: dict[str, Any] | None = None, size: Size = "details") -> Iterator[None]:
-    """`base` is `seaborn_settings()`. The study stores it once, since importing seaborn takes as long as a figure."""
+def theme(size: Size = "details") -> Iterator[None]:
     import matplotlib
 
+    with matplotlib.rc_context(theme_settings(size)):
+        yield
+
+
+def theme_settings(size: Size) -> Any:
+    """Matplotlib's `rcParams`."""
     text, legend, line = _SIZES[size]
-    settings: Any = {
-        **(base or seaborn_settings()),
-        "image.cmap": "viridis",  # seaborn's own exists only once it is imported
+    return {
+        **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), ".15"),
+        **dict.fromkeys(("figure.facecolor", "axes.facecolor", "patch.edgecolor"), "white"),
+        "font.family": ["sans-serif"],
         "font.sans-serif": ["DejaVu Sans"],
         **dict.fromkeys(("font.size", "axes.labelsize", "axes.titlesize"), text),
         **dict.fromkeys(("legend.fontsize", "legend.title_fontsize", "xtick.labelsize", "ytick.labelsize"), legend),
@@ -88,6 +88,7 @@ def theme(base: dict[str, Any] | None = None, size: Size = "details") -> Iterato
         **dict.fromkeys(("xtick.minor.size", "ytick.minor.size"), text / 5),
         "axes.spines.top": False,
         "axes.spines.right": False,
+        "axes.axisbelow": True,
         "axes.grid": True,
         "grid.color": "#ececec",
         "legend.frameon": False,
@@ -96,8 +97,8 @@ def theme(base: dict[str, Any] | None = None, size: Size = "details") -> Iterato
         "legend.handletextpad": 0.5,
         "lines.linewidth": line,
         "lines.markersize": 2.8 * line,
+        "lines.solid_capstyle": "round",
+        "patch.force_edgecolor": True,
         "pdf.fonttype": 42,
         "svg.hashsalt": "eigenlaw",  # the same figure gives the same file
     }
-    with matplotlib.rc_context(settings):
-        yield

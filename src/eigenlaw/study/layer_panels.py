@@ -28,18 +28,9 @@ def laws_outside(
         height = np.median([each.eigenvalues[window[1] - 1] / unit for each, unit in zip(spectra, units, strict=True)])
         lines.append((height, alpha, window, spectra, shade))
     for side, (_, alpha, window, spectra, shade) in zip((-1, 1), sorted(lines, key=lambda line: line[0]), strict=True):
-        panel.law(
-            law(alpha),
-            spectra,
-            window,
-            alpha,
-            shade,
-            over=over,
-            lift=lift if side > 0 else 0.5,
-            legend=False,
-            weight=0.8,
-        )
-        x, y = np.sqrt(np.prod(np.asarray(panel.ax.lines[-1].get_xydata()), axis=0))
+        factor = lift if side > 0 else 0.5
+        line = panel.law(law(alpha), spectra, window, alpha, shade, over=over, lift=factor, legend=False, weight=0.8)
+        x, y = np.sqrt(np.prod(np.asarray(line.get_xydata()), axis=0))
         place = {"ha": "left", "va": "bottom"} if side > 0 else {"ha": "right", "va": "top"}
         panel.text(law(alpha), x * 1.1**side, y * 1.1**side, shade, size="large", **place)
 

@@ -54,8 +54,7 @@ def fitted_points(
 
 def rings(panel: Panel, label: str, x: Any, y: Any, colour: str, *, legend: bool = True) -> None:
     """Open circles, large enough to surround a point of another curve."""
-    panel.line(label, x, y, colour, "o", weight=2.2, legend=legend)
-    drawn = panel.ax.lines[-1]
+    drawn = panel.line(label, x, y, colour, "o", weight=2.2, legend=legend)
     drawn.set(fillstyle="none", markeredgewidth=drawn.get_linewidth() / 3)
 
 

@@ -9,7 +9,7 @@ from typing import Any, cast
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.tables import write_csv
 from eigenlaw.plots.pages import STYLE
-from eigenlaw.plots.style import seaborn_settings
+from eigenlaw.plots.style import theme_settings
 from eigenlaw.study.archive.write import archive_job
 from eigenlaw.study.catalogue import figure_module, settings_for
 from eigenlaw.study.config import Config
@@ -45,7 +45,7 @@ def plan(config: Config) -> list[Job]:
     if variants:
         table = study.job("sweep", "table", summary.write_table, outputs=["sweep/sweep.csv"])
         plot = study.job("sweep", "plot", summary.draw_sweep, Cost(6), ["sweep/sweep.png", "sweep/sweep.pdf"])
-        goals += jobs_in([table(OUTPUTS, variants), plot(OUTPUTS, _theme(study), variants)])
+        goals += jobs_in([table(OUTPUTS, variants), plot(OUTPUTS, variants)])
     seen: set[Job] = set()
     jobs = [job for goal in goals for job in _with_inputs(goal, seen)]
     return [*jobs, archive_job(study, config.written, jobs)]
@@ -53,10 +53,6 @@ def plan(config: Config) -> list[Job]:
 
 def _shared(settings: dict[str, Any]) -> Shared:
     return cast(Shared, {key: settings[key] for key in Shared.__annotations__})
-
-
-def _theme(study: Study) -> dict[str, Any]:
-    return study.job("data", "theme", seaborn_settings)()
 
 
 def _plan_study(study: Study, settings: dict[str, Any], forms: Style) -> tuple[dict[str, Rows], Path, list[Job]]:
@@ -71,7 +67,7 @@ def _plan_study(study: Study, settings: dict[str, Any], forms: Style) -> tuple[d
         tables[name] = rows = job(fit, results if fit else None, settings_for(fit, entry.get("fit", {})))
         files, details = figure_files(forms, name), getattr(module, "details", None)
         draw = study.job("figures", name, draw_figure, Cost(6), files)
-        look = (_theme(study), settings["style"]["size"], settings["style"]["titles"], module.ABOUT.title)
+        look = (settings["style"]["size"], settings["style"]["titles"], module.ABOUT.title)
         figure = study.at_home(draw(OUTPUTS, module.draw, details, *look, results, rows), files)
         checks[name] = {
             "claims": module.claims,
@@ -97,7 +93,8 @@ def _plan_study(study: Study, settings: dict[str, Any], forms: Style) -> tuple[d
     goals = [table, summary_job("report", "page", write_report, ["report.html"], *texts, *lesson)]
     if not study.variant:
         deck = study.job("report", "deck", write_deck, Cost(10), ["lecture.pdf"])
-        goals.append(job_of(deck(OUTPUTS, _theme(study), *lesson)))
+        goals.append(job_of(deck(OUTPUTS, *lesson)))
+        goals.append(job_of(study.job("data", "theme", theme_settings)(forms["size"])))
     return tables, path_of(claims), goals
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenlaw.base.arrays import Array
+from eigenlaw.base.arrays import Array, complex_log
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,8 @@ class SampleLaw:
     def log_det(self, *, finite: bool = True) -> Array:
         """E Φ(z). `finite` adds the term of order 1 that real entries bring."""
         t, tau = self.population, self.rows
-        value = np.log(1 - t.values / self.u[:, None]) @ t.counts
-        value += self.n * (np.log(1 - tau.values / self.v[:, None]) @ tau.counts + self.z / (self.u * self.v))
+        value = complex_log(1 - t.values * (1 / self.u[:, None])) @ t.counts
+        value += self.n * (complex_log(1 - tau.values / self.v[:, None]) @ tau.counts + self.z / (self.u * self.v))
         p, q = self._factors()
         return value + finite * 0.5 * np.log(1 - (p * p).sum(axis=1) * (q * q).sum(axis=1))
 
@@ -62,8 +62,8 @@ class SampleLaw:
     def covariance(self) -> Array:
         """Of the real parts of Φ followed by the imaginary ones, (2·points, 2·points)."""
         p, q = self._factors()
-        plain = -np.log(1 - (p @ p.T) * (q @ q.T))
-        mixed = -np.log(1 - (p @ p.conj().T) * (q @ q.conj().T))
+        plain = -complex_log(1 - (p @ p.T) * (q @ q.T))
+        mixed = -complex_log(1 - (p @ p.conj().T) * (q @ q.conj().T))
         cross = (plain - mixed).imag
         return np.block([[(mixed + plain).real, cross], [cross.T, (mixed - plain).real]])
 

@@ -20,6 +20,8 @@ class Receipt:
     outputs: dict[str, str | None]
     device: str
     packages: dict[str, str]
+    run: str  # when the run began that the job belongs to, in ISO 8601
+    ended: str
     seconds: float
     peak_memory_mb: int
     code: dict[str, str]  # the hash of each definition, to say which one has changed

@@ -4,6 +4,7 @@ import json
 import shlex
 import sys
 from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -33,7 +34,7 @@ _PRESENTED = ("fits", "figures", "report", "sweep")
 
 class Schedule:
     def __init__(self, host: Host, overlay: Mapping[str, Any]) -> None:
-        self._host = host
+        self._host, self._began = host, datetime.now(UTC).isoformat()
         if not overlay and (host.asks_only_for("archive") or not host.decides):
             overlay = folder.saved_settings(overlaid=True)
             if overlay and host.decides:
@@ -114,7 +115,7 @@ class Schedule:
             recipe = self._recipes.of(job)
             code = self._recipes.code(recipe["functions"], recipe["own_functions"])
             content = {"recipe": recipe, "code": code, "package": self._recipes.package, "device": self._device(job)}
-            text = json.dumps(content | {"rule": self._rules().get(output[0], "")})
+            text = json.dumps(content | {"rule": self._rules().get(output[0], ""), "run": self._began})
             if not order.exists() or order.read_bytes() != text.encode():
                 write_text(order, text)
         python = "python" if self._host.uses_conda else sys.executable

@@ -125,8 +125,8 @@ def _exponents(sheet: Sheet, case: Case, names: list[str]) -> None:
     panel.level(floor, 1, legend=not slide)
     panel.ax.axvline(len(CONTROLS) - 0.5, color=GREY, lw=0.8)
     for x, (name, beta) in enumerate(betas.items()):
-        panel.points(pretty(name), [x], [beta.value], colour(name), band=([beta.low], [beta.high]))
-        panel.ax.lines[-1].set(label=None, markersize=1.6 * panel.ax.lines[-1].get_markersize())
+        dot = panel.points(pretty(name), [x], [beta.value], colour(name), band=([beta.low], [beta.high]), legend=False)
+        dot.set_markersize(1.6 * dot.get_markersize())
         if slide:
             panel.text(f"{beta.value:.2f}", x + 0.08, beta.value - 0.03, colour(name), va="top")
     labels = [pretty(name) + (f"\n({LOGARITHMS[name]})" if slide and name in LOGARITHMS else "") for name in names]

@@ -146,8 +146,10 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         notes = [f"medians of {len(draws)} draws"] * (len(draws) > 1 and len(panels) == 1)
         notes += ["○ lecture, $d = 10^4$"] * bool(ringed)
         for name, values in ringed.items():
-            panel.line(f"lecture: {pretty(name)}", list(values), list(values.values()), colour(name), "o", legend=False)
-            panel.ax.lines[-1].set(markerfacecolor="white", markeredgecolor=colour(name), markeredgewidth=2)
+            ring = panel.line(
+                f"lecture: {pretty(name)}", [*values], [*values.values()], colour(name), "o", legend=False
+            )
+            ring.set(markerfacecolor="white", markeredgewidth=2)
         panel.text("\n".join(notes), 1, 0.99, transform=panel.ax.transAxes, ha="right", va="top", size="small")
     panels[1].ax.sharey(panels[0].ax)
     lowest = min(panel.ax.dataLim.ymin for panel in panels)

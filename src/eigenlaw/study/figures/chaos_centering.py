@@ -98,8 +98,8 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     top = 1.5 * inside[0]
     panel.ax.bar(ranks, np.r_[top, low[:-1]] - low, 0.5, low, color=BLUE, alpha=0.25, label="allowed by interlacing")
     panel.line(RAW, ranks, inside, ORANGE, "o", weight=1.5)
-    panel.line(CHAOS, ranks, low, BLUE, "_", weight=3.8)
-    panel.ax.lines[-1].set(markeredgewidth=panel.ax.lines[0].get_linewidth() * 0.7, zorder=1.5)
+    dashes = panel.line(CHAOS, ranks, low, BLUE, "_", weight=3.8)
+    dashes.set(markeredgewidth=panel.ax.lines[0].get_linewidth() * 0.7, zorder=1.5)
     panel.ax.set_ylim(low[-1] / 1.3, top)
     panel.ticks(ranks)
     panel.legend(corner="upper right")

@@ -149,7 +149,7 @@ def claims(
         kind: Kind = "statement" if name in results["pretrained"] else "hypothesis"
         factor = largest_factor(np.array(_end(model["trained"]).value / _end(model["random"]).value))
         claim = at_least(f"moves.{name}", statement, factor, rank_factor, kind)
-        yield claim.unless(claim.verdict == "holds" and _overlap(model), "the ranges over projections overlap")
+        yield claim.unless(claim.verdict == "holds" and _overlap(model), "the ranges of the draws overlap")
     for name in results["pretrained"]:
         what = f"The context spectrum of the table of {pretty(name)}"
         claim = lecture_exponent(f"lecture.{name}", what, fits, name, LECTURE_ALPHA, lecture)
@@ -165,7 +165,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
         return f"{_end(model['random'], level).value:.0f} to {_end(model['trained'], level).value:.0f}"
 
     moves = [
-        f"{move(each)} for {pretty(name)} ({'within' if _overlap(each) else 'beyond'} the spread over projections)"
+        f"{move(each)} for {pretty(name)} ({'within' if _overlap(each) else 'beyond'} the spread of the draws)"
         for name, each in models.items()
     ]
     verb = "flattens" if trained < random else "steepens"

@@ -162,8 +162,8 @@ def _changes(sheet: Sheet, results: Results, fits: FitTable) -> None:
     for row, name in enumerate(names):
         panel.line(_label(variants[name]), [half[row] for half in halves], [row] * 2, GREY, legend=False)
     for half, changes, face, weight in zip(HALVES, halves, ("white", BLUE), (2.2, 1.2), strict=True):
-        panel.line(f"on {fits.ranks(f'{names[0]} {half} layer 0')}", changes, rows, BLUE, "o", weight=weight)
-        panel.ax.lines[-1].set(markerfacecolor=face, markeredgewidth=panel.ax.lines[-1].get_markersize() / 9)
+        dots = panel.line(f"on {fits.ranks(f'{names[0]} {half} layer 0')}", changes, rows, BLUE, "o", weight=weight)
+        dots.set(markerfacecolor=face, markeredgewidth=dots.get_markersize() / 9)
     panel.ax.set_yticks(rows, [_label(variants[name]) for name in names])
     panel.ax.set_ylim(len(names) - 0.4, -0.6)
     panel.ax.grid(False, axis="y")

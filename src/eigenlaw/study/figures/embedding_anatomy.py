@@ -191,8 +191,8 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     panel.legend("Colours: the models, as on the left")
     panel, places = _exponents(sheet, results, fits)
     predicted = [fits.estimate(f"{name} predicted").value for name in places]
-    panel.line("predicted from the token spectrum alone", np.add(list(places.values()), 0.14), predicted, INK, "x")
-    panel.ax.lines[-1].set_markeredgewidth(panel.ax.lines[-1].get_markersize() / 4)
+    marks = panel.line("predicted from the token spectrum alone", np.add([*places.values()], 0.14), predicted, INK, "x")
+    marks.set_markeredgewidth(marks.get_markersize() / 4)
     panel.legend(panel.ax.get_xlabel())
     panel.ax.set_xlabel("")
 

@@ -103,8 +103,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
         panel.law("fit", final, window, alpha, over="trace", legend=name == names[-1], weight=0.7)
     if results["pretrained"]:
         flattest, label = results["models"][names[0]]["sites"]["final"], f"lecture: {law(LECTURE_ALPHA)}"
-        panel.law(label, flattest, fits.window(names[0]), LECTURE_ALPHA, over="trace", lift=2.5, legend=False)
-        line = panel.ax.lines[-1]
+        line = panel.law(label, flattest, fits.window(names[0]), LECTURE_ALPHA, over="trace", lift=2.5, legend=False)
         line.set_linestyle(":")
         panel.text(label, *np.sqrt(np.array(line.get_xydata()).prod(axis=0)) * (1, 1.2), va="bottom")
     panel.ax.set_ylim(bottom=panel.ax.get_ylim()[0] / 8)

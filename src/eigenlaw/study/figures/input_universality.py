@@ -102,12 +102,12 @@ def _ranks(results: Results, fits: FitTable) -> str:
     return fits.ranks(f"{next(iter(results['dofs']))} gaussian")
 
 
-def _overlay(panel: Panel, results: Results, fits: FitTable, name: str, kinds: Sequence[str]) -> None:
+def _overlay(panel: Panel, results: Results, fits: FitTable, name: str, kinds: Sequence[str], *, shaded: bool) -> None:
     for kind in kinds:
         (words, shade, weight), draws = LOOKS[kind], [draw[name][kind] for draw in results["draws"]]
         words = words + f"({results['dofs'][name]:g})" * (kind == "student") + "s" * (kind == "images")
         label = f"{words}: {law(fits.estimate(f'{name} {kind}').value)}"
-        panel.spectrum(label, draws, shade, last=4 * draws[0].rank // 5, weight=weight)
+        panel.spectrum(label, draws, shade, last=4 * draws[0].rank // 5, weight=weight, shaded=shaded)
 
 
 def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
@@ -117,9 +117,7 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     sheet.layout(len(names))
     for name in names:
         panel = sheet.panel(pretty(name), y=EIGENVALUE if name == names[0] or sheet.size != "slide" else "")
-        _overlay(panel, results, fits, name, KINDS[:-1])
-        for band in list(panel.ax.collections):  # too narrow to see on a slide; the table keeps them
-            band.remove()
+        _overlay(panel, results, fits, name, KINDS[:-1], shaded=False)  # the bands are too narrow to see on a slide
         low, high = panel.ax.get_ylim()
         panel.ax.set_ylim(low / (high / low) ** 0.42, high)  # room for the legend
         panel.legend(f"fits on {_ranks(results, fits)}", "lower left")
@@ -132,7 +130,7 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
     names = list(results["dofs"])
     sheet.layout(min(len(names), 5) + 1)
     for name in names[:5]:
-        _overlay(sheet.panel(pretty(name)), results, fits, name, KINDS)
+        _overlay(sheet.panel(pretty(name)), results, fits, name, KINDS, shaded=True)
     panel = sheet.panel(f"Against Gaussian rows, {_ranks(results, fits)}", "", "difference in exponent", log="")
     for offset, kind in enumerate(("exact", *KINDS[1:]), -2):
         middle, low, high = np.transpose([_gap(fits, name, kind) for name in names])

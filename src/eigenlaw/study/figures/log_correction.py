@@ -26,7 +26,6 @@ from eigenlaw.study.kit import (
     most,
     within,
 )
-from eigenlaw.study.shared_panels import fit_line
 from eigenlaw.theory.log_correction import slope_ratio, theorem_curve
 from eigenlaw.theory.products import count_products
 
@@ -94,8 +93,8 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     last = max(len(draws[0]) // 2, fits.window("y^2")[1])
     panel = sheet.panel(f"$y^2$ at width $d$ = {len(draws[0])}", y=OVER_TOP)
     panel.spectrum("exact kernel", draws, BLUE, over="top", last=last, weight=1.6)
-    fit_line(panel, fits, "y^2", draws, over="top", lift=1.8)
-    panel.ax.lines[-1].set_label(f"plain fit, shifted: {law(fits.estimate('y^2').value)}")
+    alpha = fits.estimate("y^2").value
+    panel.law(f"plain fit, shifted: {law(alpha)}", draws, fits.window("y^2"), alpha, over="top", lift=1.8)
     first = fits.window("y^2")[0]
     start = np.median([each.eigenvalues[first - 1] / each.eigenvalues[0] for each in draws])
     ranks = np.geomspace(first, last, 50)

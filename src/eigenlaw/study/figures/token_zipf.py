@@ -77,8 +77,8 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     ranks = np.arange(1, min(_TOP, text["spectrum"].rank) + 1)
     p, values = text["frequencies"].eigenvalues, text["spectrum"].eigenvalues
     for j in ranks:
-        panel.line("from $p_{(j+1)}$ to $p_{(j)}$", [j, j], p[[j, j - 1]], UNDERLAY, weight=7, legend=j == 1)
-        panel.ax.lines[-1].set_solid_capstyle("butt")
+        bar = panel.line("from $p_{(j+1)}$ to $p_{(j)}$", [j, j], p[[j, j - 1]], UNDERLAY, weight=7, legend=j == 1)
+        bar.set_solid_capstyle("butt")
     panel.line(_EIGENVALUES, ranks, values[ranks - 1], RED, "o")
     panel.ax.set_ylim(bottom=0)
     panel.whole_ticks()

@@ -123,9 +123,9 @@ def _statistical(sheet: Sheet, results: Results, name: str, title: str) -> Panel
         ranges = results["agreements"][name][kind]["ranges"]
         seen = ranges[:, 0] > 0
         value, low, high = np.reshape([_interval(each) for each in ranges[seen]], (-1, 3)).T
-        panel.points(ROWS[kind], widths[seen], value, shade, band=(low, high), marker=style)
+        dots = panel.points(ROWS[kind], widths[seen], value, shade, band=(low, high), marker=style)
         moved = ScaledTranslation(aside, 0, panel.ax.figure.dpi_scale_trans)
-        for artist in (panel.ax.lines[-1], panel.ax.collections[-1]):
+        for artist in (dots, panel.ax.collections[-1]):
             artist.set_transform(panel.ax.transData + moved)
         for last in value[-1:]:
             panel.text(f"   {last:.0f}", widths[seen][-1], last, shade, va="center")

@@ -21,7 +21,6 @@ _FINDING, _FOOT = 17, 26  # points: the size of the sentence under a figure, and
 
 def write_deck(
     outputs: list[Path],
-    base: dict[str, Any],
     story: str,
     figures: dict[str, dict[str, Any]],
     setup: dict[str, Any],
@@ -31,7 +30,7 @@ def write_deck(
     from pypdf import PdfWriter
 
     words, starts, pictures = io.BytesIO(), {}, {}
-    with theme(base, "slide"), PdfPages(words, metadata={"CreationDate": None}) as pdf:
+    with theme("slide"), PdfPages(words, metadata={"CreationDate": None}) as pdf:
         for part, pages in _chapters(lesson_of(story, figures, setup, claims)):
             starts[part] = pdf.get_pagecount()
             for page, figure in pages:

@@ -43,7 +43,7 @@ def _rows(variants: dict[str, Variant]) -> Iterator[dict[str, Any]]:
             yield claim | lead | {"record": "claim", "claim": claim["id"], "value": claim["measured"]}
 
 
-def draw_sweep(outputs: list[Path], style: dict[str, Any], variants: dict[str, Variant]) -> None:
+def draw_sweep(outputs: list[Path], variants: dict[str, Variant]) -> None:
     """A panel for each figure whose exponents differ between the variants, and one of the verdicts."""
     values = [json.loads(variant["values"]) for variant in variants.values()]
     keys = ", ".join(values[0])
@@ -53,7 +53,7 @@ def draw_sweep(outputs: list[Path], style: dict[str, Any], variants: dict[str, V
     figures = dict.fromkeys(figure for variant in variants.values() for figure in variant["tables"])
     curves = {figure: _exponents(figure, variants) for figure in figures}
     moved = {figure: each for figure, each in curves.items() if any(np.ptp(c[:, 0]) != 0 for c in each.values())}
-    with theme(style):
+    with theme():
         sheet = Sheet(f"Across {keys}" + ("" if moved else ": no exponent changes"))
         sheet.layout(len(moved) + 1)
 
