@@ -98,7 +98,17 @@ class Checkout:
     def before_job(self, job, code):
         """Runs one line of Python in that job's process, before the job itself. Returns the file to delete."""
         file = self.root / "src/sitecustomize.py"
-        file.write_text(f"import os, sys\nif sys.orig_argv[-1].endswith('/{job}.json'):\n    {code}\n")
+        file.write_text(
+            "import os, re, sys\n"
+            "def hook(event, arguments):\n"
+            f"    if event == 'open' and re.search('/orders/.*/{job}.json$', str(arguments[0])):\n"
+            "        frame = sys._getframe()\n"
+            "        while frame and not frame.f_code.co_filename.endswith('engine/run.py'):\n"
+            "            frame = frame.f_back\n"
+            "        if frame:\n"
+            f"            {code}\n"
+            "sys.addaudithook(hook)\n"
+        )
         return file
 
     def snapshot(self):

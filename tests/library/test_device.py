@@ -73,7 +73,7 @@ def test_auto_is_the_cpu_where_the_gpu_cannot_be_used(monkeypatch, tmp_path, cap
     def no_kernels(*args, **kwargs):
         raise RuntimeError("CUDA error: no kernel image is available\nfor execution on the device")
 
-    monkeypatch.setattr("eigenlaw.base.device._has_driver", lambda: True)
+    monkeypatch.setattr("eigenlaw.base.device.has_gpu_driver", lambda: True)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch, "ones", no_kernels)
     if fault == "no torch":

@@ -1,5 +1,7 @@
 """The families within which a population spectrum, and the weights of the rows, are fitted."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from eigenlaw.base.arrays import Array
@@ -67,6 +69,7 @@ class RowModel:
         return raw - (self.atoms(parameters).values * self.shares) @ raw
 
 
+@lru_cache(64)
 def fine_bins(count: int, rank: int) -> Bins:
     """For a sample of this `rank`. Binning errs in Φ by about rank × width², while the noise of Φ stays of order 1."""
     return Bins(1, count, 1 + 0.05 * min(1, np.sqrt(1200 / rank)))

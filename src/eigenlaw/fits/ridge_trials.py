@@ -9,13 +9,20 @@ from eigenlaw.base.arrays import Array
 _RIDGES = np.logspace(-7, 3, 41)  # in units of the features' total variance
 
 
-def ridge_coefficients(rows: Array, targets: Array, ridges: Array) -> Array:
-    """The θ that minimise ‖rows θ − targets‖² + δ‖θ‖², (D, ridges, outputs), from the smaller Gram matrix."""
+def _ridge_fits(rows: Array, targets: Array, ridges: Array) -> tuple[Array, Array, Array]:
+    """The θ that minimise ‖rows θ − targets‖² + δ‖θ‖², from the smaller Gram matrix.
+
+    Returns a basis (D, k), θ in that basis (k, ridges, outputs), and the first term (ridges, outputs).
+    """
     wide = len(rows) < rows.shape[1]
     values, vectors = np.linalg.eigh(rows @ rows.T if wide else rows.T @ rows)
     along = vectors.T @ (targets if wide else rows.T @ targets)
-    solved = vectors @ (along[:, None] / np.add.outer(values, ridges)[..., None]).reshape(len(values), -1)
-    return (rows.T @ solved if wide else solved).reshape(rows.shape[1], len(ridges), -1)
+    shifted = np.add.outer(values, ridges)
+    if wide:
+        residual = ((ridges / shifted) ** 2).T @ along**2
+    else:
+        residual = (targets**2).sum(axis=0) - ((shifted + ridges) / shifted**2).T @ along**2
+    return rows.T @ vectors if wide else vectors, along[:, None] / shifted[..., None], residual
 
 
 def ridge_trials(
@@ -33,10 +40,10 @@ def ridge_trials(
         chosen = rng.choice(len(x), n, replace=False)
         x_mean, y_mean = x[chosen].mean(axis=0), y[chosen].mean(axis=0)
         rows, values = x[chosen] - x_mean, y[chosen] - y_mean
-        theta = ridge_coefficients(rows, values, ridges)
-        intercept = y_mean - np.tensordot(x_mean, theta, 1)
-        everywhere = yy + (theta * (np.tensordot(xx, theta, 1) - 2 * xy[:, None])).sum(axis=0) + len(x) * intercept**2
-        in_sample = ((np.tensordot(rows, theta, 1) - values[:, None]) ** 2).sum(axis=0)
+        basis, theta, in_sample = _ridge_fits(rows, values, ridges)
+        intercept = y_mean - np.tensordot(x_mean @ basis, theta, 1)
+        pull = np.tensordot(basis.T @ xx @ basis, theta, 1) - 2 * (basis.T @ xy)[:, None]
+        everywhere = yy + (theta * pull).sum(axis=0) + len(x) * intercept**2
         return (everywhere - in_sample) / (len(x) - n)
 
     return [np.array([trial(n) for _ in range(draws * min(8, max(1, 1024 // n)))]) for n in sizes]

@@ -1,6 +1,7 @@
 """Comparing shapes of a spectrum over a window, as linear models with the noise that the spectrum really has."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import scipy
@@ -13,6 +14,7 @@ from eigenlaw.fits.window import Window
 _ROUGHNESS = np.concatenate([[0], np.geomspace(1e-4, 2, 60)])
 _CORRELATION = 0.35  # of the roughness, in log rank
 _EXACT_NOISE = 2e-4
+_ALL = slice(None)
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class Evidence:
     def fit(self, *columns: Array) -> Shape:
         """A constant plus these columns."""
         design = self._design(columns)
-        deviances = np.sum(self._residuals(design, self._data[:, None]) ** 2, axis=(1, 2)) + self._penalty
+        deviances = np.sum(self._residuals(self._bases(design), self._data[:, None]) ** 2, axis=(1, 2)) + self._penalty
         best = int(np.argmin(deviances))
         weights = self._weights[best]
         coefficients = np.linalg.lstsq(design * weights[:, None], self._data * weights)[0]
@@ -84,16 +86,22 @@ class Evidence:
 
     def scan(self, candidates: Array, *columns: Array) -> Array:
         """The deviance of `fit(*columns, candidate)` for each column of `candidates`."""
-        left = self._residuals(self._design(columns), np.column_stack([self._data, self._operator @ candidates]))
-        data, extra = left[:, :, :1], left[:, :, 1:]
-        gains = np.sum(data * extra, axis=1) ** 2 / np.maximum(np.sum(extra * extra, axis=1), 1e-12)
-        return np.min(np.sum(data * data, axis=1) + self._penalty[:, None] - gains, axis=0)
+        design, extra = self._design(columns), self._operator @ candidates
+        bases = self._bases(design)
+        data = self._residuals(bases, self._data[:, None])[:, :, 0]
+        # What the design explains at a middling roughness goes first, so that the difference below keeps its digits.
+        middle = self._weights[len(self._weights) // 2, :, None]
+        extra -= design @ np.linalg.lstsq(middle * design, middle * extra)[0]
+        explained = (bases * self._weights[:, :, None]).transpose(0, 2, 1) @ extra
+        lengths = self._weights**2 @ extra**2 - np.sum(explained**2, axis=1)
+        gains = ((data * self._weights) @ extra) ** 2 / np.maximum(lengths, 1e-12)
+        return np.min((np.sum(data * data, axis=1) + self._penalty)[:, None] - gains, axis=0)
 
     def null_gains(self, roughness: int, candidates: Array, *columns: Array) -> Array:
         """Simulated falls in deviance from the best of `candidates`, when `columns` alone are the truth."""
-        extra = self._residuals(self._design(columns), self._operator @ candidates)[roughness]
-        noise = np.random.default_rng(0).standard_normal((2000, len(extra)))
-        return np.max((noise @ (extra / np.maximum(np.linalg.norm(extra, axis=0), 1e-6))) ** 2, axis=1)
+        one = slice(roughness, roughness + 1)
+        (extra,) = self._residuals(self._bases(self._design(columns), one), self._operator @ candidates, one)
+        return np.max((_noise(len(extra)) @ (extra / np.maximum(np.linalg.norm(extra, axis=0), 1e-6))) ** 2, axis=1)
 
     @staticmethod
     def amplitude(shape: Shape) -> float:
@@ -103,8 +111,16 @@ class Evidence:
     def _design(self, columns: tuple[Array, ...]) -> Array:
         return self._operator @ np.column_stack([np.ones(len(self.x)), *columns])
 
-    def _residuals(self, design: Array, targets: Array) -> Array:
-        """What the design leaves of `targets`, at each amplitude of the roughness; (amplitudes, data, targets)."""
-        basis = np.linalg.qr(self._weights[:, :, None] * design)[0]
-        targets = self._weights[:, :, None] * targets
-        return targets - basis @ (basis.transpose(0, 2, 1) @ targets)
+    def _bases(self, design: Array, amplitudes: slice = _ALL) -> Array:
+        """Orthonormal, of the weighted design at each amplitude of the roughness; (amplitudes, data, columns)."""
+        return np.linalg.qr(self._weights[amplitudes, :, None] * design)[0]
+
+    def _residuals(self, bases: Array, targets: Array, amplitudes: slice = _ALL) -> Array:
+        """What the design leaves of the weighted `targets`; (amplitudes, data, targets)."""
+        targets = self._weights[amplitudes, :, None] * targets
+        return targets - bases @ (bases.transpose(0, 2, 1) @ targets)
+
+
+@lru_cache(16)
+def _noise(count: int) -> Array:
+    return np.random.default_rng(0).standard_normal((2000, count))

@@ -65,10 +65,11 @@ def ramp(count: int) -> list[str]:
 
 
 @contextmanager
-def theme(size: Size = "details") -> Iterator[None]:
+def theme(size: Size = "details", *, true_type: bool = True) -> Iterator[None]:
+    """Publishers ask for TrueType in a PDF. Embedding it takes a third of a figure's time."""
     import matplotlib
 
-    with matplotlib.rc_context(theme_settings(size)):
+    with matplotlib.rc_context(theme_settings(size) | ({} if true_type else {"pdf.fonttype": 3})):
         yield
 
 
@@ -89,6 +90,7 @@ def theme_settings(size: Size) -> Any:
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.axisbelow": True,
+        "axes.titley": 1.0,  # finding a place for it would measure every tick again
         "axes.grid": True,
         "grid.color": "#ececec",
         "legend.frameon": False,

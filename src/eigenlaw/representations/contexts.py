@@ -7,10 +7,11 @@ import numpy as np
 import scipy
 
 from eigenlaw.base.arrays import Array, as_array, finite_array, whole_number
+from eigenlaw.base.device import sparse_products
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory
 
-_DOCUMENTS_AT_ONCE = 1024
+_DOCUMENTS_AT_ONCE, _STRIP = 1024, 32
 
 
 def context_covariance(documents: Iterable[Any], embedding: Any, length: int) -> Array:
@@ -53,15 +54,16 @@ def context_covariances(documents: Iterable[Any], tables: Sequence[Array], lengt
     if n < 2:
         raise InputError(f"the documents hold {n} windows of length {length}; a covariance needs at least 2")
     counts = np.bincount(tokens, minlength=vocabulary)
-    tokens = (np.cumsum(counts > 0) - 1).astype(np.int32)[tokens]
-    tables = [each[counts > 0] - counts @ each / len(tokens) for each in tables]  # so a large mean costs no digits
+    order = np.argsort(-counts, kind="stable")  # frequent tokens side by side stay in the cache
+    tokens, used = np.argsort(order).astype(np.int32)[tokens], order[: np.count_nonzero(counts)]
+    tables = [each[used] - counts @ each / len(tokens) for each in tables]  # so a large mean costs no digits
 
     ends = np.cumsum(sizes)
     heads = (ends - sizes)[:, None] + np.arange(length - 1)
     tails = ends[:, None] - (length - 1) + np.arange(length - 1)
     starts = np.delete(np.arange(len(tokens)), tails.ravel())
     firsts = np.bincount(tokens[starts], minlength=len(tables[0]))
-    lagged = [[each.T @ (pairs @ each) for each in tables] for pairs in _pair_counts(tokens, starts, length)]
+    lagged = _lagged_products(_pair_counts(tokens, starts, length), tables)
     for index, table in enumerate(tables):
         scatter, sums = np.zeros((length * m, length * m)), np.zeros(length * m)
         scatter[:m] = np.hstack([table.T @ (table * firsts[:, None]), *(blocks[index] for blocks in lagged)])
@@ -135,17 +137,29 @@ def _long_documents(documents: Iterable[Any], vocabulary: int, length: int) -> t
     return np.concatenate(kept or [np.zeros(0, np.int64)]), np.array([len(ids) for ids in kept], dtype=np.int64)
 
 
+def _lagged_products(counts: Iterable[Any], tables: Sequence[Array]) -> list[list[Array]]:
+    """Eᵀ C E, by matrix of counts and table. Narrow strips of a table stay in the cache."""
+    strips = [np.array_split(table, -(-table.shape[1] // _STRIP), axis=1) for table in tables]
+    pieces, lagged = [strip.copy() for each in strips for strip in each], []
+    for pairs in counts:
+        products = sparse_products(pairs, pieces)
+        lagged.append([np.hstack([table.T @ next(products) for _ in strips[0]]) for table in tables])
+    return lagged
+
+
 def _pair_counts(tokens: Array, starts: Array, length: int) -> Iterator[Any]:
     """For each lag k = 1 … L − 1, the sparse matrix that counts the pairs (token t, token t + k) over `starts` t."""
     size = int(tokens.max()) + 1
-    wide: Any = np.uint32 if size < 2**16 else np.uint64
-    tokens, rows = tokens.astype(wide), np.arange(size + 1, dtype=wide) * wide(size)
+    wide, bits = (np.uint32, 16) if size < 2**16 else (np.uint64, 32)  # a pair's key has a token in each half
+    tokens, rows = tokens.astype(wide), np.arange(size + 1, dtype=wide) << bits
     first = np.full(starts[-1] + 1, rows[-1])  # a position that starts no window sorts past the last row
-    first[starts] = tokens[starts] * wide(size)
+    first[starts] = tokens[starts] << bits
     for lag in range(1, length):
         keys = first + tokens[lag : lag + len(first)]
         keys.sort()  # most pairs in a text are repeats, which a sort brings together
         keys = keys[: len(starts)]
         edges = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))
         keys, repeats = keys[edges[:-1]], np.diff(edges).astype(np.float64)
-        yield scipy.sparse.csr_array((repeats, keys % wide(size), np.searchsorted(keys, rows)), shape=(size, size))
+        index = np.int32 if len(keys) < 2**31 else np.int64
+        columns, starts_of_rows = (keys & 2**bits - 1).astype(index), np.searchsorted(keys, rows).astype(index)
+        yield scipy.sparse.csr_array((repeats, columns, starts_of_rows), shape=(size, size))

@@ -1,5 +1,6 @@
 """Gaussian integrals of an activation: its Hermite coefficients, and its product moments by quadrature."""
 
+from functools import lru_cache
 from math import factorial, prod, sqrt
 
 import numpy as np
@@ -28,14 +29,21 @@ def hermite_coefficients(f: Function, variances: Array, terms: int, panel: float
 
     Gauss–Legendre panels meet at 0 and shrink towards it, so a kink or jump there costs no accuracy.
     """
+    z, basis = _hermite_rule(terms, panel)
+    values = _evaluate(f, np.outer(z, np.sqrt(variances)))
+    return basis @ values, basis[0] @ (values * values)
+
+
+@lru_cache(8)
+def _hermite_rule(terms: int, panel: float) -> tuple[Array, Array]:
+    """The nodes, and each degree's weights at them."""
     z, weights = _panels(np.concatenate([[0], panel / 2.0 ** np.arange(8, 0, -1), np.arange(panel, _REACH, panel)]), 16)
     z, weights = np.concatenate([-z, z]), np.tile(weights * np.exp(-z * z / 2) / sqrt(2 * np.pi), 2)
     basis = np.zeros((terms + 1, len(z)))  # weighted He_k/√k!; the spare last row stands for k = −1
     basis[0] = weights
     for k in range(1, terms):
         basis[k] = (z * basis[k - 1] - sqrt(k - 1) * basis[k - 2]) / sqrt(k)
-    values = _evaluate(f, np.outer(z, np.sqrt(variances)))
-    return basis[:terms] @ values, weights @ (values * values)
+    return z, basis[:terms]
 
 
 def product_moments(f: Function, q_a: Array, q_b: Array, rho: Array) -> Array:

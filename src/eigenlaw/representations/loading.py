@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import torch
 from transformers import AutoConfig, AutoModel
+from transformers.activations import NewGELUActivation
 from transformers.utils import logging
 
 from eigenlaw.base.device import torch_device
@@ -64,6 +65,13 @@ def untrained_twin(folder: Path, seed: int, modality: Modality = "text") -> Any:
         torch.manual_seed(seed)
         model = AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
     return _part(model, modality).to(torch_device()).eval()
+
+
+def fuse_activations(model: Any) -> None:
+    """GPT-2 spells out its GELU in seven passes over the data. torch has the same formula in one."""
+    for name, module in list(model.named_modules()):
+        if type(module) is NewGELUActivation:
+            model.set_submodule(name, torch.nn.GELU("tanh"))
 
 
 def _part(model: Any, modality: Modality) -> Any:

@@ -83,12 +83,12 @@ class MLP(torch.nn.Module):
         return list(self.states(x))[-1]
 
     def _join(self, layer: int, x: torch.Tensor, branch: torch.Tensor) -> torch.Tensor:
-        return x + self.gains[layer] * branch if self.residual and branch.shape == x.shape else branch
+        return x.add(branch, alpha=self.gains[layer]) if self.residual and branch.shape == x.shape else branch
 
 
 def _variance(rows: torch.Tensor) -> torch.Tensor:
     """Summed over the columns."""
-    return rows.var(dim=0).sum()
+    return (rows - rows.mean(dim=0)).square_().sum() / (len(rows) - 1)
 
 
 def _through_numpy(function: Function) -> Map:

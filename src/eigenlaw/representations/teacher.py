@@ -43,7 +43,8 @@ def train_student(
         torch.nn.init.zeros_(parameter)
     model = torch.nn.Sequential(student, readout)
     groups = [{"params": [w], "lr": task.learning_rate * float(w.detach().std())} for w in student.weights]
-    optimizer = torch.optim.Adam([*groups, {"params": readout.parameters(), "lr": task.learning_rate / width**0.5}])
+    groups.append({"params": [*readout.parameters()], "lr": task.learning_rate / width**0.5})
+    optimizer = torch.optim.Adam(groups, fused=True)
 
     def error(x: torch.Tensor) -> torch.Tensor:
         return (model(x) - teacher(x)).square().mean()

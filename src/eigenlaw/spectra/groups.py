@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from eigenlaw.base.arrays import Array
-from eigenlaw.base.device import ascending_eigenvalues, uses_torch
+from eigenlaw.base.device import ascending_eigenvalues
 from eigenlaw.spectra.moments import Moments
 
 
@@ -45,14 +45,9 @@ class PendingGroups:
         return Groups(self.sizes, self.alone, self.without)
 
     def _solve(self, matrix: Array, rank: int) -> Array:
-        from scipy.linalg import eigvalsh  # here, since most jobs that read a spectrum need no SciPy
-
         scale = float(np.trace(matrix)) or 1.0
         matrix = np.divide(matrix, scale, out=np.empty(matrix.shape, np.float32 if self._mild else np.float64))
-        if uses_torch():
-            values = ascending_eigenvalues(matrix)[::-1][:rank]
-        else:  # NumPy would solve a float32 matrix in float64
-            values = eigvalsh(matrix.T, overwrite_a=True, check_finite=False, driver="evd")[::-1][:rank]
+        values = ascending_eigenvalues(matrix)[::-1][:rank]
         return np.where(values > 4 * np.finfo(values.dtype).eps * values[0], values.astype(np.float64) * scale, 0)
 
     def _mean_weight(self, g: int) -> float:

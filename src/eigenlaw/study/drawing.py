@@ -38,7 +38,7 @@ def draw_figure(
     """`outputs` are `figure_files`. A figure with no `details` has its main picture there too."""
 
     def sheet(function: Draw, size: Size, title: str, folder: str) -> Sheet:
-        with theme(size):
+        with theme(size, true_type=size != "details"):
             made = Sheet(title, size)
             function(made, results, FitTable(rows))
             made.save(path for path in outputs if path.parent.name == folder and path.suffix != ".csv")

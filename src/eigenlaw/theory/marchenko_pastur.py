@@ -48,8 +48,8 @@ class SampleLaw:
         t, tau = self.population, self.rows
         value = complex_log(1 - t.values * (1 / self.u[:, None])) @ t.counts
         value += self.n * (complex_log(1 - tau.values / self.v[:, None]) @ tau.counts + self.z / (self.u * self.v))
-        p, q = self._factors()
-        return value + finite * 0.5 * np.log(1 - (p * p).sum(axis=1) * (q * q).sum(axis=1))
+        gain = (self._gaps_t**2 @ t.counts) * (self._gaps_tau**2 @ tau.counts) * (self.u * self.v / self.z) ** 2
+        return value + finite * 0.5 * np.log(1 - gain / self.n)
 
     def by_population(self) -> Array:
         """∂Φ/∂log t, (points, atoms)."""
@@ -65,7 +65,7 @@ class SampleLaw:
         plain = -complex_log(1 - (p @ p.T) * (q @ q.T))
         mixed = -complex_log(1 - (p @ p.conj().T) * (q @ q.conj().T))
         cross = (plain - mixed).imag
-        return np.block([[(mixed + plain).real, cross], [cross.T, (mixed - plain).real]])
+        return np.vstack([np.hstack([(mixed + plain).real, cross]), np.hstack([cross.T, (mixed - plain).real])])
 
     def orders(self, weights: Array, count: int = 48) -> Array:
         """The variance of weights · (Re Φ, Im Φ), split into the parts that involve 1, 2, … `count` rows at once."""
@@ -115,4 +115,6 @@ class SampleLaw:
             open_ = open_[~(np.abs(miss) < tolerance)]
             if not len(open_):
                 break
-        return np.exp(log_u), ~np.isin(np.arange(len(z)), open_)
+        solved = np.ones(len(z), bool)
+        solved[open_] = False
+        return np.exp(log_u), solved

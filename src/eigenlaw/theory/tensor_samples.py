@@ -14,7 +14,9 @@ def pair_features(head: int, samples: int, rng: np.random.Generator) -> Array:
     """ξ on the `head` pairs r < s of smallest product rs, (samples, head). Its covariance is the identity."""
     pairs = np.array([ranks for _, ranks in islice(largest_products(1 / np.arange(1, head + 2)), head)]) - 1
     w = rng.standard_normal((samples, pairs.max() + 1))
-    return w[:, pairs[:, 0]] * w[:, pairs[:, 1]]
+    features = w.take(pairs[:, 0], axis=1)
+    features *= w.take(pairs[:, 1], axis=1)
+    return features
 
 
 def gaussian_features(head: int, samples: int, rng: np.random.Generator) -> Array:

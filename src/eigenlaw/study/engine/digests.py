@@ -24,7 +24,7 @@ class Digests:
         """None if nothing is there. A folder's checksum covers the names and content of its visible files."""
         path = Path(path)
         if path.is_dir():
-            listing = [(file.relative_to(path).as_posix(), self._of_file(file)) for file in visible_files(path)]
+            listing = [("/".join(file.parts[len(path.parts) :]), self._of_file(file)) for file in visible_files(path)]
             return hashlib.sha256(json.dumps(listing).encode()).hexdigest()
         return self._of_file(path) if path.is_file() else None
 
@@ -35,11 +35,12 @@ class Digests:
 
     def _of_file(self, path: Path) -> str:
         status = path.stat()
+        if status.st_size <= 2**20:
+            return hashlib.sha256(path.read_bytes()).hexdigest()
         signature = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
         known_signature, digest = self._known.get(str(path), ("", ""))
         if signature != known_signature:
             with path.open("rb") as file:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()
-            if status.st_size > 2**20:
-                self._known[str(path)] = [signature, digest]
+            self._known[str(path)] = [signature, digest]
         return digest

@@ -34,6 +34,11 @@ class Host:
         return self.schedules and not self.workflow.dryrun
 
     @property
+    def runs_jobs_itself(self) -> bool:
+        """On this machine, and with this Python."""
+        return bool(self.workflow.local_exec) and not self.workflow.deployment_settings.deployment_method
+
+    @property
     def touches(self) -> bool:
         return bool(self.workflow.touch)
 

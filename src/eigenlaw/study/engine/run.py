@@ -37,7 +37,7 @@ def run(order: dict[str, Any]) -> float:
     receipt_path(key).unlink(missing_ok=True)
     for path in recipe["outputs"]:
         remove_partials(Path(path))
-    with on_device(order["device"]) as used, own_gpu() if used == "cuda" else nullcontext():
+    with on_device(order["device"], borrow=True) as used, own_gpu() if used == "cuda" else nullcontext():
         call(recipe)
     if _as_found(order, digests)[0] != recipe:
         raise InputError("its code, or a file that it reads, changed while it ran; run again")
@@ -79,6 +79,7 @@ def _as_found(order: dict[str, Any], digests: Digests) -> tuple[Recipe, dict[str
 
 
 def main(path: Path) -> int:
+    gc.set_threshold(200_000)  # collecting the garbage of imports would add a quarter to a short job
     order = json.loads(path.read_text(encoding="utf-8"))
     marker.settle()
     search_working_folder()
@@ -92,8 +93,6 @@ def main(path: Path) -> int:
 
 
 if __name__ == "__main__":
-    # A job is short, and much of it is imports: collecting their garbage and unloading them would add a quarter.
-    gc.set_threshold(200_000)
     status = main(Path(sys.argv[1]))
-    gc.freeze()
+    gc.freeze()  # so that nothing is unloaded
     sys.exit(status)

@@ -1,7 +1,6 @@
 """The planned jobs, in the terms that Snakemake's rules ask for: functions of wildcards and outputs."""
 
 import json
-import shlex
 import sys
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
@@ -17,14 +16,13 @@ from eigenlaw.base.atomic import write_text
 from eigenlaw.base.errors import InputError
 from eigenlaw.study.config import load_config
 from eigenlaw.study.drawing import added_files
-from eigenlaw.study.engine import folder, marker, requests
+from eigenlaw.study.engine import folder, launch, marker, requests
 from eigenlaw.study.engine.digests import Digests
 from eigenlaw.study.engine.host import Host
 from eigenlaw.study.engine.job import Job, jobs_in
 from eigenlaw.study.engine.recipe import Recipes, fingerprint
 from eigenlaw.study.engine.survey import Survey
 from eigenlaw.study.keys import few, flattened, shown
-from eigenlaw.study.location import PACKAGE
 from eigenlaw.study.plan import plan
 
 # `--forcerun` takes a stage, and the stage's general rule stands for all of it.
@@ -49,7 +47,7 @@ class Schedule:
         self._recipes = Recipes(self._digests, marker.STATE / "code.json")
         self._chains = requests.chains(self._jobs)
         self._orders, self._rules = marker.STATE / "orders" / fingerprint(self._config.written)[:16], cache(host.graph)
-        self._begin, self._survey_now = cache(self._record_the_run), cache(lambda: self._survey({}))
+        self._begin, self._survey_now = cache(self._begin_the_run), cache(lambda: self._survey({}))
 
     # What the rules name.
 
@@ -110,19 +108,15 @@ class Schedule:
         """Snakemake asks for every job's before the first one starts, so this is when the job's order is written."""
         job = self._by_output[output[0]]
         order = self._orders / f"{job.key}.json"
+        recipe = self._recipes.of(job)
+        code = self._recipes.code(recipe["functions"], recipe["own_functions"])
         if self._host.runs:
             self._begin()
-            recipe = self._recipes.of(job)
-            code = self._recipes.code(recipe["functions"], recipe["own_functions"])
             content = {"recipe": recipe, "code": code, "package": self._recipes.package, "device": self._device(job)}
             text = json.dumps(content | {"rule": self._rules().get(output[0], ""), "run": self._began})
             if not order.exists() or order.read_bytes() != text.encode():
                 write_text(order, text)
-        python = "python" if self._host.uses_conda else sys.executable
-        # A checkout runs its own source, whichever eigenlaw is installed.
-        source = f"PYTHONPATH={shlex.quote(str(PACKAGE.parent))}${{PYTHONPATH:+:$PYTHONPATH}} "
-        words = shlex.join([python, "-P", "-m", "eigenlaw.study.engine.run", str(order)])
-        return f"{source * (PACKAGE.parent.name == 'src')}RAYON_NUM_THREADS=$OMP_NUM_THREADS {words}"
+        return launch.command(order, job.cost, code, "python" if self._host.uses_conda else sys.executable)
 
     def threads(self, wildcards: Any, rulename: str) -> int:
         return self._job(rulename, wildcards).cost.threads
@@ -185,7 +179,8 @@ class Schedule:
         self._recipes.save()
         return stale
 
-    def _record_the_run(self) -> None:
+    def _begin_the_run(self) -> None:
+        self._servers = self._host.runs_jobs_itself and launch.start_servers()
         folder.set_aside(self._found.outdated)
         folder.save_settings(self._config.written, overlaid=self._overlaid)
         if self._config.variants:

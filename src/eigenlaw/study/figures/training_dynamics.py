@@ -12,9 +12,10 @@ from eigenlaw.data.text import Text
 from eigenlaw.plots.labels import law
 from eigenlaw.plots.panel import OVER_TRACE, Panel
 from eigenlaw.plots.style import BROWN, GREEN, GREY, INK, PURPLE, ramp
+from eigenlaw.representations.contexts import context_covariances, project
 from eigenlaw.representations.sequences import batches_of, sample_sequences
 from eigenlaw.representations.tokens import token_spectrum
-from eigenlaw.study.jobs.contexts import context_spectrum
+from eigenlaw.spectra.solve import matrix_spectrum
 from eigenlaw.study.jobs.texts import tokens as tokens_of
 from eigenlaw.study.jobs.training import small_subject, trained_model
 from eigenlaw.study.kit import (
@@ -98,16 +99,15 @@ def follow(model: Path, text: Text, probed: int, length: int, dim: int, rng: np.
     from eigenlaw.representations.transformer import embedding_rows, stream_activations
 
     run: Run = read(model / "training.json") | {"token": [], "context": [], "final": []}
-    seed = rng.integers(2**63)
+    seed, projected = rng.integers(2**63), []
     for step in progress(run["steps"], "checkpoints"):
         network = load_model(model / "checkpoints" / f"step_{step}")
         table = embedding_rows(network, text.vocabulary)
         run["token"].append(token_spectrum(text.counts, table))
-        run["context"].append(
-            context_spectrum(text, table, length, dim, False, np.random.default_rng(seed))["spectrum"]
-        )
+        projected.append(project(table, dim, np.random.default_rng(seed)))
         sequences = sample_sequences(text, probed, network.config.max_position_embeddings, np.random.default_rng(seed))
         run["final"].append(stream_activations(network, {"": Tap(network)}, batches_of(sequences), 1)[""].spectrum())
+    run["context"] = [matrix_spectrum(each) for each in context_covariances(text.documents, projected, length)]
     return run
 
 

@@ -31,7 +31,7 @@ def projection_stream(study: Study, table: Array, dim: int, draw: int) -> np.ran
 
 
 def context_cost(length: int, dim: int, draws: int = 1) -> Cost:
-    return Cost(length * dim * (3 + draws) / 1000, 900 + 4e-5 * (length * dim) ** 2)
+    return Cost(3 + length * dim * draws / 1000, 900 + 4e-5 * (length * dim) ** 2)
 
 
 def text_and_table(study: Study, subject: Subject | None, *, trained: bool = True) -> tuple[Text, Array]:

@@ -86,13 +86,14 @@ def extract(
     rng: np.random.Generator,
     twin: np.random.Generator | None,
 ) -> Shard:
-    from eigenlaw.representations.loading import load_model
+    from eigenlaw.representations.loading import fuse_activations, load_model
     from eigenlaw.representations.sites import layers_with_mlp, transformer_blocks, transformer_sites
     from eigenlaw.representations.tokenizing import load_tokenizer, special_frame
     from eigenlaw.representations.transformer import position_limit, stream_activations
 
     folder = folder_of(model)
     network = load_model(folder) if twin is None else _untrained(folder, twin)
+    fuse_activations(network)
     frame = special_frame(load_tokenizer(folder))
     length = min(settings["length"], position_limit(network) or settings["length"])
     if length < settings["length"] or len(text.tokens) < settings["tokens"]:
