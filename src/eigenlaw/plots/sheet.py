@@ -15,10 +15,10 @@ COLUMNS = ("panel", "series", "x", "y", "low", "high", "value")
 SLIDE_WIDTH, SLIDE_HEIGHT, SLIDE_TITLE = 40 / 3, 5.45, 0.55  # inches; the title stands above that height
 _PANEL = {"details": (5.2, 4.1), "column": (3.4, 2.3)}  # inches, without the legend
 _VERSION = f"eigenlaw format version {FORMAT_VERSION}"
-_METADATA: dict[str, Any] = {
-    ".png": {"Software": _VERSION},
-    ".pdf": {"Creator": _VERSION, "CreationDate": None},
-    ".svg": {"Creator": _VERSION, "Date": None},
+_OPTIONS: dict[str, dict[str, Any]] = {
+    ".png": {"metadata": {"Software": _VERSION}, "pil_kwargs": {"compress_level": 3}},
+    ".pdf": {"metadata": {"Creator": _VERSION, "CreationDate": None}},
+    ".svg": {"metadata": {"Creator": _VERSION, "Date": None}},
 }
 
 
@@ -72,7 +72,7 @@ class Sheet:
                 write_csv(path, COLUMNS, self.rows())
                 continue
             with atomic(path) as scratch:
-                self.figure.savefig(scratch, format=path.suffix[1:], dpi=dpi, metadata=_METADATA[path.suffix])
+                self.figure.savefig(scratch, format=path.suffix[1:], dpi=dpi, **_OPTIONS[path.suffix])
 
     def _arrange_slide(self) -> None:
         height = SLIDE_HEIGHT + SLIDE_TITLE * bool(self.title)

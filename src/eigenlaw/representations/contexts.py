@@ -110,7 +110,13 @@ def orthogonal_projection(width: int, dim: int, rng: np.random.Generator) -> Arr
 
 
 def project(table: Array, dim: int, rng: np.random.Generator) -> Array:
-    return table @ orthogonal_projection(table.shape[1], dim, rng)
+    return projections(table, dim, [rng])[0]
+
+
+def projections(table: Array, dim: int, rngs: Sequence[np.random.Generator]) -> list[Array]:
+    """One for each of `rngs`, in float64. The table is read once, and never copied whole."""
+    bases = np.hstack([orthogonal_projection(table.shape[1], dim, rng) for rng in rngs])
+    return np.hsplit(np.vstack([rows @ bases for rows in np.array_split(table, 1 + len(table) // 256)]), len(rngs))
 
 
 def predicted_context(token_eigenvalues: Array, length: int, dim: int, rng: np.random.Generator) -> Array:

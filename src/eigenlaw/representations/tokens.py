@@ -51,9 +51,13 @@ def token_spectrum(frequencies: Any, embedding: Any = None) -> Spectrum:
 
 
 def sketch_spectrum(p: Array, width: int, rng: np.random.Generator) -> Spectrum:
-    """`token_spectrum` for an embedding of N(0, 1/width) entries that is drawn in blocks and never held whole."""
+    """`token_spectrum` for an embedding of N(0, 1/width) entries that is drawn in blocks and never held whole.
+
+    Such a table has no large direction whose round-off would hide the tail, so its products are float32.
+    """
     sizes = [min(_BLOCK_ROWS, len(p) - start) for start in range(0, len(p), _BLOCK_ROWS)]
-    return matrix_spectrum(_embedded_covariance(p, (rng.standard_normal((n, width)) for n in sizes), width) / width)
+    blocks = (rng.standard_normal((n, width)).astype(np.float32) for n in sizes)
+    return matrix_spectrum(_embedded_covariance(p, blocks, width) / width)
 
 
 def _embedded_covariance(p: Array, blocks: Iterable[Array], width: int) -> Array:
@@ -61,9 +65,9 @@ def _embedded_covariance(p: Array, blocks: Iterable[Array], width: int) -> Array
     second, mean, start = np.zeros((width, width)), np.zeros(width), 0
     for block in blocks:
         weights = p[start : start + len(block)]
-        scaled = block * np.sqrt(weights)[:, None]
+        scaled = block * np.sqrt(weights).astype(block.dtype)[:, None]
         second += scaled.T @ scaled
-        mean += weights @ block
+        mean += weights.astype(block.dtype) @ block
         start += len(block)
     return second - np.outer(mean, mean)
 

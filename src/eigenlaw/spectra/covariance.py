@@ -15,7 +15,7 @@ from eigenlaw.spectra.moments import Moments, norm_histogram
 from eigenlaw.spectra.notes import ORDERED, dropped_notes, norm_notes, rank_notes, repeat_notes
 from eigenlaw.spectra.rows import as_rows, require_finite
 from eigenlaw.spectra.sketch import Sketch
-from eigenlaw.spectra.solve import eigenvalues
+from eigenlaw.spectra.solve import eigenvalues, is_mild
 from eigenlaw.spectra.spectrum import Spectrum
 
 _BLOCK_ROWS = 8192
@@ -264,7 +264,7 @@ class Covariance:
 
     def _spectrum(self, values: Array, floor: float, norms: Array, split: Callable[[bool], PendingGroups]) -> Spectrum:
         values = values[: min(self.n_samples - self.center, self.dim)]
-        pending = split(bool(values[int(0.9 * (len(values) - 1))] > 1e-5 * values[0]))
+        pending = split(is_mild(values))
         groups: Any = None
         if len(pending.sizes) >= 4 and min(pending.sizes) >= _LEAST_GROUP_ROWS:
             groups = pending.stored() if len(values) <= 128 else pending  # small ones are cheaper done than kept

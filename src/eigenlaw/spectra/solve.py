@@ -14,6 +14,18 @@ def eigenvalues(matrix: Array, floor: float = 0.0) -> Array:
     return np.where(values > max(floor, round_off, -2 * values[-1]), values, 0.0)
 
 
+def is_mild(values: Array) -> bool:
+    """Whether descending eigenvalues span few enough decades for a float32 eigensolver."""
+    return bool(values[int(0.9 * (len(values) - 1))] > 1e-5 * values[0])
+
+
+def single_eigenvalues(matrix: Array) -> Array:
+    """`eigenvalues` in float32, for a matrix of float32 products. A steep spectrum is solved again in float64."""
+    scale = np.trace(matrix) or 1.0
+    values = eigenvalues(np.divide(matrix, scale, out=np.empty(matrix.shape, np.float32)))
+    return values.astype(np.float64) * scale if is_mild(values) else eigenvalues(matrix)
+
+
 def matrix_spectrum(matrix: Array, n_samples: int | None = None) -> Spectrum:
     return Spectrum(eigenvalues(matrix), n_samples, len(matrix))
 

@@ -35,7 +35,7 @@ class SampleLaw:
 
     def __init__(self, population: Atoms, rows: Atoms, n: float, z: Array, start: Array | None = None) -> None:
         self.population, self.rows, self.n, self.z = population, rows, n, z
-        u, solved = self._newton(z, z if start is None else start, 0 if start is None else 12)
+        u, solved = self._newton(z, z if start is None else start, 0 if start is None else 12, 1e-5)
         if not solved.all():
             u[~solved] = self._approach(z[~solved])
         self.u = u
@@ -99,7 +99,8 @@ class SampleLaw:
 
     def _newton(self, z: Array, start: Array, steps: int, tolerance: float = 1e-9) -> tuple[Array, Array]:
         """Newton's method on log u. The map sends the sector arg z < arg u < π into itself, so a step that would
-        leave the sector is replaced by half a plain iteration."""
+        leave the sector is replaced by half a plain iteration. The step from within `tolerance` is still taken, and
+        leaves about its square."""
         log_u, open_ = np.log(start), np.arange(len(z))
         for _ in range(steps):
             here, u = z[open_], np.exp(log_u[open_])

@@ -13,9 +13,10 @@ from eigenlaw.data.text import Text
 from eigenlaw.representations.attention import RandomAttention
 from eigenlaw.representations.contexts import block_energy, by_lag
 from eigenlaw.spectra.covariance import Covariance
+from eigenlaw.spectra.solve import single_eigenvalues
 from eigenlaw.spectra.spectrum import Spectrum
 
-_WINDOWS_AT_ONCE = 32
+_WINDOWS_AT_ONCE = 8
 
 
 class Attended(TypedDict):
@@ -30,11 +31,7 @@ def attend(
     head = RandomAttention(table, key_dim, value_dim, rng)
     result: dict[str, Attended] = {}
     for order in ("ordered", "shuffled"):
-        covariance = _outputs(head, text if order == "ordered" else text.shuffled(rng), length, windows, order, rng)
-        result[order] = {
-            "spectrum": covariance.spectrum(),
-            "coupling": by_lag(block_energy(covariance.matrix, length)),
-        }
+        result[order] = _outputs(head, text if order == "ordered" else text.shuffled(rng), length, windows, order, rng)
     return result
 
 
@@ -47,17 +44,19 @@ def vary_head(
     for name, rows, sharpness in (("centred", table - mean, 1), ("sharper", table, 2)):
         same = deepcopy(rng)
         head = RandomAttention(rows, key_dim, value_dim, same, sharpness)
-        spectra[name] = _outputs(head, text, length, windows, name, same).spectrum()
+        spectra[name] = _outputs(head, text, length, windows, name, same)["spectrum"]
     return spectra
 
 
 def _outputs(
     head: RandomAttention, text: Text, length: int, windows: int, label: str, rng: np.random.Generator
-) -> Covariance:
+) -> Attended:
     runs = rng.permutation(replace(text, vocabulary=np.arange(len(text.vocabulary))).sequences(length))[:windows]
     if len(runs) < 2:
         raise InputError(f"the text holds {len(runs)} windows of {length} tokens; lower attention_context's length")
     covariance = Covariance(groups=1)
     for start in progress(range(0, len(runs), _WINDOWS_AT_ONCE), label):
         covariance.update(head(runs[start : start + _WINDOWS_AT_ONCE]))
-    return covariance
+    matrix = covariance.matrix
+    spectrum = Spectrum(single_eigenvalues(matrix)[: len(runs) - 1], len(runs), len(matrix))
+    return {"spectrum": spectrum, "coupling": by_lag(block_energy(matrix, length))}

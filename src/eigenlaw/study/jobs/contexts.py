@@ -6,7 +6,13 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.data.text import Text
-from eigenlaw.representations.contexts import block_energy, context_covariances, diagonal_blocks, project, window_count
+from eigenlaw.representations.contexts import (
+    block_energy,
+    context_covariances,
+    diagonal_blocks,
+    projections,
+    window_count,
+)
 from eigenlaw.spectra.solve import eigenvalues, matrix_spectrum
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.engine.job import Cost, job_of
@@ -91,8 +97,7 @@ def context_spectra(
 
     The spectra are exact for this text, and carry no sample size: overlapping windows are not independent rows.
     """
-    table = table.astype(np.float64, copy=False)  # once, and not in each product
-    tables, windows = [project(table, dim, rng) for rng in rngs], window_count(text.lengths, length)
+    tables, windows = projections(table, dim, rngs), window_count(text.lengths, length)
     draws: list[ContextSpectra] = []
     for covariance in context_covariances((text.shuffled(rngs[0]) if shuffle else text).documents, tables, length):
         blocks = diagonal_blocks(covariance, length)

@@ -7,7 +7,13 @@ import numpy as np
 from eigenlaw.base.arrays import Array
 from eigenlaw.data.text import Text
 from eigenlaw.representations.attention import rotary_matrix
-from eigenlaw.representations.contexts import block_energy, by_lag, context_covariances, orthogonal_projection, project
+from eigenlaw.representations.contexts import (
+    block_energy,
+    by_lag,
+    context_covariances,
+    orthogonal_projection,
+    projections,
+)
 from eigenlaw.representations.eigenvectors import block_similarity, subspace_overlaps, token_loadings
 from eigenlaw.spectra.solve import matrix_spectrum
 from eigenlaw.spectra.spectrum import Spectrum
@@ -40,7 +46,7 @@ def rotated_contexts(
     """For the plain context covariance and three rotations of it, a list over draws."""
     result: dict[str, list[Rotated]] = {"plain": [], "permutation": [], "RoPE": [], "random rotation": []}
     size, rope = length * dim, rotary_matrix(length, dim)
-    for plain in context_covariances(text.documents, [project(table, dim, rng) for _ in range(draws)], length):
+    for plain in context_covariances(text.documents, projections(table, dim, [rng] * draws), length):
         order = rng.permutation(np.arange(size).reshape(length, dim)).ravel()  # of whole positions
         rotated = [rotation @ plain @ rotation.T for rotation in (rope, orthogonal_projection(size, size, rng))]
         for name, turned in zip(result, (plain, plain[np.ix_(order, order)], *rotated), strict=True):
