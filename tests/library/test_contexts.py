@@ -7,9 +7,17 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import eigenlaw as el
+from eigenlaw.base.device import on_device
 from eigenlaw.data.text import Text
 from eigenlaw.data.zipf import ZipfSource
-from eigenlaw.representations.contexts import block_energy, context_covariances, predicted_context, project
+from eigenlaw.representations.contexts import (
+    block_energy,
+    context_covariances,
+    orthogonal_projection,
+    predicted_context,
+    project,
+    projections,
+)
 from eigenlaw.spectra.solve import matrix_spectrum
 from eigenlaw.study.shared_text import flat_end
 
@@ -36,6 +44,18 @@ def test_tables_that_share_their_pair_counts_keep_their_own_covariances(rng):
     documents, tables = [rng.integers(0, 9, size) for size in (3, 40, 17)], rng.normal(size=(3, 9, 2))
     for table, covariance in zip(tables, context_covariances(documents, tables, 4), strict=True):
         assert_allclose(covariance, covariance_of_windows(documents, table, 4), atol=1e-12)
+
+
+def test_a_wide_table_in_strips_with_borrowed_products(rng, monkeypatch):
+    monkeypatch.setattr("eigenlaw.base.device._MANY_ENTRIES", 1)
+    with on_device("cpu", borrow=True):
+        assert_equals_windows([rng.integers(0, 40, size) for size in (90, 33)], rng.normal(size=(50, 70)), 3)
+
+
+def test_projections_together_are_those_drawn_in_turn(rng):
+    table, one, other = rng.normal(size=(700, 9)).astype(np.float32), *map(np.random.default_rng, (1, 1))
+    expected = [table.astype(float) @ orthogonal_projection(9, 4, one) for _ in range(3)]
+    assert_allclose(projections(table, 4, [other] * 3), expected, atol=1e-12)
 
 
 def test_the_largest_vocabulary_with_narrow_keys(rng):

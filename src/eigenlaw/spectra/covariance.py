@@ -10,7 +10,7 @@ from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory
 from eigenlaw.base.threads import side_by_side
 from eigenlaw.spectra.copies import CopyCount, FirstCopies
-from eigenlaw.spectra.groups import GramGroups, PendingGroups, ScatterGroups
+from eigenlaw.spectra.groups import GramGroups, PendingGroups, Piece, ScatterGroups, deal, shuffle
 from eigenlaw.spectra.moments import Moments, norm_histogram
 from eigenlaw.spectra.notes import ORDERED, dropped_notes, norm_notes, rank_notes, repeat_notes
 from eigenlaw.spectra.rows import as_rows, require_finite
@@ -24,8 +24,6 @@ _GROUPS, _GROUPS_UP_TO = 8, 4096  # by default, and for how many features
 _LEAST_GROUP_ROWS = 8
 _SINGLE_FROM = 2**27  # rows × D² from which float32 products save noticeable time
 _SINGLE_EPS = float(np.finfo(np.float32).eps)
-
-_Piece = tuple[Array, Array | slice]  # rows and a choice among them, which is not copied until it is summed
 
 
 class Covariance:
@@ -191,13 +189,13 @@ class Covariance:
         ordered = self._sketch.is_ordered()
         if not self._parts and n <= self.dim:
             gram, sizes = self._gram(), [len(part) for part in np.array_split(np.arange(n), self._group_count(n))]
-            gram = gram[np.ix_(_shuffle(n), _shuffle(n))] if ordered else gram
+            gram = gram[np.ix_(shuffle(n), shuffle(n))] if ordered else gram
             values, norms = eigenvalues(gram / (n - 1)), norm_histogram(np.diag(gram))
             return self._spectrum(values, 0.0, norms, lambda mild: GramGroups(gram, sizes, self.center, mild))
         parts: list[Any]
         if not self._parts and n < count * self.dim:
             rows = np.concatenate(self._waiting)
-            parts, total = np.array_split(rows[_shuffle(n)] if ordered else rows, count), self._moments(rows)
+            parts, total = np.array_split(rows[shuffle(n)] if ordered else rows, count), self._moments(rows)
         else:
             parts = self._all_parts(ordered)
             total = Moments.total(parts)
@@ -254,7 +252,7 @@ class Covariance:
         parts, self._shared, count = list(self._parts), True, self._group_count(self.dim)
         if self._waiting:
             rows = np.concatenate(self._waiting)
-            for piece in map(self._moments_of, _deal(rows, count if ordered else max(1, count - len(parts)), ordered)):
+            for piece in map(self._moments_of, deal(rows, count if ordered else max(1, count - len(parts)), ordered)):
                 if len(parts) < count:
                     parts.append(piece)
                 else:
@@ -276,7 +274,7 @@ class Covariance:
 
     def _take(self, rows: Array, watch: bool) -> None:
         """Runs end at positions that depend on the count of rows alone, so batching changes no group."""
-        count, blocks = self._group_count(self.dim), list[_Piece]()
+        count, blocks = self._group_count(self.dim), list[Piece]()
         while len(rows):
             held, started = sum(map(len, self._waiting)), bool(self._parts or blocks)
             done = self.n_samples - held
@@ -292,12 +290,12 @@ class Covariance:
                 break
             block, self._waiting = np.concatenate([*self._waiting, piece]) if self._waiting else piece, []
             ordered = count > 1 and self._sketch.is_ordered(slack=0.1)
-            blocks += _deal(block, 1 if started and not ordered else count, ordered)
+            blocks += deal(block, 1 if started and not ordered else count, ordered)
         parallel = 128 <= self.dim <= _GROUPS_UP_TO // 2
         for moments in side_by_side(self._moments_of, blocks) if parallel else map(self._moments_of, blocks):
             self._add(moments)
 
-    def _moments_of(self, piece: _Piece) -> Moments:
+    def _moments_of(self, piece: Piece) -> Moments:
         return self._moments(piece[0][piece[1]])
 
     def _moments(self, rows: Array) -> Moments:
@@ -346,15 +344,3 @@ class Covariance:
     def _require_room(self, n: int, dim: int) -> None:
         size = 8 * (n * dim + 3 * n * n) if n <= dim else 8 * (4 + self._group_count(dim)) * dim * dim
         require_memory(size, f"a covariance of {dim:,} features", "keep fewer features, or project them first")
-
-
-def _shuffle(count: int) -> Array:
-    """The same for any rows, so that two spectra of the same inputs keep the same groups."""
-    return np.random.default_rng(count).permutation(count)
-
-
-def _deal(rows: Array, count: int, at_random: bool) -> list[_Piece]:
-    count = min(count, len(rows))
-    if at_random:
-        return [(rows, chosen) for chosen in np.array_split(_shuffle(len(rows)), count)]
-    return [(run, slice(None)) for run in np.array_split(rows, count)]

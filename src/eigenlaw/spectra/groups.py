@@ -10,6 +10,8 @@ from eigenlaw.base.arrays import Array
 from eigenlaw.base.device import ascending_eigenvalues
 from eigenlaw.spectra.moments import Moments
 
+Piece = tuple[Array, Array | slice]  # rows and a choice among them, which is not copied until it is summed
+
 
 @dataclass(eq=False)
 class Groups:
@@ -107,3 +109,15 @@ class ScatterGroups(PendingGroups):
         if not self._center:
             rest.add_outer(rest.mean - gap * (part.count / count), count)
         return rest.scatter
+
+
+def shuffle(count: int) -> Array:
+    """The same for any rows, so that two spectra of the same inputs keep the same groups."""
+    return np.random.default_rng(count).permutation(count)
+
+
+def deal(rows: Array, count: int, at_random: bool) -> list[Piece]:
+    count = min(count, len(rows))
+    if at_random:
+        return [(rows, chosen) for chosen in np.array_split(shuffle(len(rows)), count)]
+    return [(run, slice(None)) for run in np.array_split(rows, count)]
