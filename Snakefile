@@ -19,5 +19,4 @@ rule all:
         schedule.outputs("report"),
         schedule.outputs("figures"),
         schedule.outputs("fits"),
-        "results/data/theme.npz",
         schedule.sweep_outputs(),

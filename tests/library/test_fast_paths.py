@@ -15,7 +15,6 @@ from eigenlaw.base.device import on_device
 from eigenlaw.fits.ridge_trials import _RIDGES, ridge_trials
 from eigenlaw.fits.shapes import Evidence
 from eigenlaw.representations.loading import fuse_activations
-from eigenlaw.representations.tokens import sketch_spectrum, token_spectrum
 from eigenlaw.spectra.solve import eigenvalues, single_eigenvalues
 
 
@@ -46,12 +45,6 @@ def test_the_library_does_not_borrow():
 def test_single_precision_gives_way_where_the_tail_is_steep(rng, alpha, tolerance, unit):
     values = unit * np.arange(1.0, 101) ** -alpha
     assert_allclose(single_eigenvalues(planted(values, rng)), values, rtol=tolerance)
-
-
-def test_a_sketch_is_the_spectrum_of_its_table(rng):
-    p = np.arange(1, 5001) ** -1.3 / np.sum(np.arange(1, 5001) ** -1.3)
-    table = deepcopy(rng).standard_normal((5000, 200)) / 200**0.5
-    assert_allclose(sketch_spectrum(p, 200, rng).eigenvalues, token_spectrum(p, table).eigenvalues, rtol=1e-4)
 
 
 @pytest.mark.parametrize("roughness", [0, 0.003, 0.2])

@@ -50,7 +50,8 @@ def test_embedded_equals_brute_force_despite_a_large_mean(rng):
 def test_a_sketch_is_the_spectrum_of_the_table_that_it_draws():
     p = ZipfSource(5000, 1.0, 0, 1, 0).probabilities
     table = np.random.default_rng(1).standard_normal((5000, 16)) / 4
-    assert_spectrum(sketch_spectrum(p, 16, np.random.default_rng(1)), np.cov(table.T, aweights=p, ddof=0))
+    expected = np.linalg.eigvalsh(np.cov(table.T, aweights=p, ddof=0))[::-1]
+    assert sketch_spectrum(p, 16, np.random.default_rng(1)).eigenvalues == pytest.approx(expected, rel=1e-5)
 
 
 @pytest.mark.parametrize("arguments", [([],), ([0, 0],), ([1, -1],), ([1, np.nan],), ([1, 2], np.ones((3, 2)))])

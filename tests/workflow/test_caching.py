@@ -125,7 +125,7 @@ def test_a_job_that_runs_for_another_reason_hides_no_stale_one_after_it(checkout
 
 
 def test_one_stage_reruns_alone(checkout):
-    data = {f"data/{file.stem}" for file in checkout.root.glob("results/data/*")}
+    data = {f"data/{file.stem}" for file in checkout.root.glob("results/data/*")} | {"data/theme"}
     assert checkout.run("data", "--forcerun", "data") == data
     assert checkout.planned() == set(), "the same bytes came out, so nothing after them is stale"
 

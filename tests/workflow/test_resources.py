@@ -20,7 +20,8 @@ from eigenlaw.study.plan import plan
 
 def test_requests_cover_the_measured_peak(built, monkeypatch):
     monkeypatch.chdir(built.root)
-    receipts = {job: read_receipt(job.key) for job in plan(load_config(read_overlay(built.root / "tiny.yaml")))}
+    jobs = plan(load_config(read_overlay(built.root / "tiny.yaml")))
+    receipts = {job: read_receipt(job.key) for job in jobs if job.key != "data/theme"}  # nothing reads that one
     monkeypatch.setattr(requests, "read_receipt", lambda key: None)  # as before the first run
     for job, receipt in receipts.items():
         assert requests.memory_mb(job, 1, gpu=False) > receipt.peak_memory_mb > 0, job.key
@@ -30,7 +31,7 @@ def test_requests_cover_the_measured_peak(built, monkeypatch):
 
 def test_a_retry_asks_for_twice_the_memory_and_time(empty):
     empty.edit("workflow/rules/common.smk", "{rule}: ", "{resources.mem_mb} MB, {resources.runtime} min: ")
-    empty.before_job("spectra/divisor_count", "os.remove(__file__); os._exit(1)")
+    empty.before_job("spectra/divisor_count", "os.path.exists(__file__) and (os.remove(__file__), os._exit(1))")
     ran = empty.run("results/spectra/divisor_count.npz", "--retries", "1", overlay={"figures": ["divisor_count"]})
     first, second = re.findall(r"^Job \d+: (\d+) MB, (\d+) min", ran.output, re.MULTILINE)
     assert [2 * int(amount) for amount in first] == [int(amount) for amount in second]

@@ -86,9 +86,9 @@ def sparse_products(sparse: Any, tables: Iterable[Array]) -> Iterator[Array]:
         return
     import torch
 
-    parts = (sparse.indptr, sparse.indices, sparse.data)
+    starts, columns, values = map(torch.from_numpy, (sparse.indptr, sparse.indices, sparse.data))
     with warnings.catch_warnings(action="ignore"):  # that sparse tensors are in beta
-        matrix = torch.sparse_csr_tensor(*map(torch.from_numpy, parts), sparse.shape, check_invariants=False)
+        matrix = torch.sparse_csr_tensor(starts, columns, values, sparse.shape, check_invariants=False)
     yield from ((matrix @ torch.from_numpy(table)).numpy() for table in tables)
 
 

@@ -63,7 +63,7 @@ def _timing(file: Path, folder: Path) -> Timing | None:
         times = [datetime.fromisoformat(content[key]).astimezone() for key in ("run", "ended") if key in content]
         rule = str(content.get("rule") or file.parent.name)
         return Timing(job, rule, float(content["seconds"]), float(content["peak_memory_mb"]), *times)
-    except (KeyError, TypeError, ValueError):
+    except (AttributeError, KeyError, TypeError, ValueError):
         return None
 
 

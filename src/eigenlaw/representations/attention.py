@@ -21,13 +21,14 @@ class RandomAttention:
         self.queries, self.keys, self.values = (
             rows @ rng.standard_normal((rows.shape[1], dim), dtype=np.float32) for dim in (key_dim, key_dim, value_dim)
         )
-        self.queries *= sharpness / key_dim**0.5
+        self.queries *= sharpness
 
     def __call__(self, windows: Array) -> Array:
         """From row numbers (n, L) to the outputs at all positions, side by side, (n, L·value_dim)."""
         q, k, v = (move(table[windows]) for table in (self.queries, self.keys, self.values))
         xp, future = library(q), np.tril(np.full((windows.shape[1],) * 2, -np.inf, np.float32), -1)
         scores = k @ q.swapaxes(1, 2)  # (n, keys, queries), since NumPy is slow to reduce a short last axis
+        scores /= q.shape[-1] ** 0.5
         scores += move(future)
         scores -= xp.amax(scores, 1)[:, None]
         weights = xp.exp(scores, out=scores)

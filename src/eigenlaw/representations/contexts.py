@@ -156,7 +156,8 @@ def _lagged_products(counts: Iterable[Any], tables: Sequence[Array]) -> list[lis
 def _pair_counts(tokens: Array, starts: Array, length: int) -> Iterator[Any]:
     """For each lag k = 1 … L − 1, the sparse matrix that counts the pairs (token t, token t + k) over `starts` t."""
     size = int(tokens.max()) + 1
-    wide, bits = (np.uint32, 16) if size < 2**16 else (np.uint64, 32)  # a pair's key has a token in each half
+    bits = 16 if size < 2**16 else 32  # a pair's key has a token in each half
+    wide: Any = np.dtype(f"u{bits // 4}")
     tokens, rows = tokens.astype(wide), np.arange(size + 1, dtype=wide) << bits
     first = np.full(starts[-1] + 1, rows[-1])  # a position that starts no window sorts past the last row
     first[starts] = tokens[starts] << bits
