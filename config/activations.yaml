@@ -1,7 +1,6 @@
 # y², ReLU and step at the lecture's width of 10⁴, for one draw of W (docs/theory.md):
 # snakemake --cores 1 --directory lecture-width --configfile config/activations.yaml
 figures: [activations]
-device: torch-cpu  # torch's eigensolver is several times faster than NumPy's at this width; or cuda
 random_features: {inputs_per_feature: 1}  # the lecture's protocol uses no more than v = d inputs
 activations:
   measure: {degrees: [2], names: [relu, step], widths: [10000], draws: 1, sampled: []}

@@ -16,6 +16,7 @@ from eigenlaw.fits.ridge_trials import _RIDGES, ridge_trials
 from eigenlaw.fits.shapes import Evidence
 from eigenlaw.representations.loading import fuse_activations
 from eigenlaw.spectra.solve import eigenvalues, single_eigenvalues
+from eigenlaw.theory.arrowhead import Arrowheads
 
 
 def planted(values, rng):
@@ -66,6 +67,14 @@ def test_ridge_trials_are_fits_tested_on_the_other_rows(rng, n):
         theta = np.linalg.solve(rows[chosen].T @ rows[chosen] + ridge * np.eye(12), rows[chosen].T @ values[chosen])
         expected.append(np.mean(np.delete(rows @ theta - values, chosen, axis=0) ** 2, axis=0))
     assert_allclose(ridge_trials(x, y, [n], 1, rng)[0][0], expected, rtol=1e-6)
+
+
+def test_roots_with_far_poles_in_a_series_are_the_eigenvalues_of_the_arrowhead():
+    poles, weights, k = np.arange(1, 801) ** -1.5, np.arange(1, 801) ** -1.0, np.arange(801)
+    matrix = np.diag([0.3 + weights.sum(), *poles])
+    matrix[0, 1:] = matrix[1:, 0] = np.sqrt(weights * poles)
+    roots = Arrowheads(poles, weights, 0.3, 0).roots(0 * k, k)
+    assert_allclose(roots, np.linalg.eigvalsh(matrix)[::-1], rtol=1e-9)
 
 
 def test_fused_activations_leave_the_states_alone():

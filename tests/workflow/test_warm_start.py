@@ -39,9 +39,8 @@ def test_code_that_is_edited_during_a_run_is_not_served_from_memory(checkout, bu
 @pytest.mark.parametrize("victim", ["client", "job"])
 def test_no_process_outlives_a_killed_job(checkout, victim):
     (checkout.root / PATH).unlink()
-    checkout.before_job(
-        JOB, "open('new', 'w').write(str(os.getpid())); os.rename('new', 'pid'); os.read(os.pipe()[0], 1)"
-    )
+    tell = "open('new', 'w').write(str(os.getpid())); os.rename('new', 'pid')"
+    checkout.before_job(JOB, f"{tell}; import time; time.sleep(300)")
     run = subprocess.Popen(checkout.command(PATH), cwd=checkout.root, stderr=subprocess.PIPE, text=True)
     while not (checkout.root / "pid").exists():
         assert run.poll() is None

@@ -18,7 +18,7 @@ from eigenlaw.base.foreign import first_line
 
 _current: ContextVar[str | None] = ContextVar("device", default=None)  # a torch device, or None for NumPy
 _borrowing: ContextVar[bool] = ContextVar("borrowing", default=False)
-_LARGE_MATRIX, _MANY_ENTRIES = 1500, 200_000
+_LARGE_MATRIX, _MANY_ENTRIES = 1100, 200_000
 
 
 @contextmanager

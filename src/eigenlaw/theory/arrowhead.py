@@ -6,6 +6,7 @@ from eigenlaw.base.arrays import Array
 
 _BLOCK_ENTRIES = 2**16
 _INSET = 1e-14
+_FAR, _TERMS = 16, 14  # 16^-14 is below round-off
 
 
 class Arrowheads:
@@ -45,10 +46,22 @@ class Arrowheads:
         """μ times the equation's left side, and times the distances to the poles around μ, which makes it smooth."""
         r, k, v = r.astype(int), k.astype(int), len(self.poles)
         total = 1 + self.extra * self.weights[r] / (self.poles[r] - mu)
-        step = max(1, _BLOCK_ENTRIES // v)
-        for start in range(0, len(mu), step):
-            gaps = self.poles - mu[start : start + step, None]
-            total[start : start + step] += np.reciprocal(gaps, out=gaps) @ self.weights
+        scales = np.frexp(mu)[1] // 2
+        for scale in np.unique(scales):
+            total[scales == scale] += self._pole_sums(mu[scales == scale])
         above = np.where(k > 0, 1 - mu / self.poles[k - 1], 1)
         below = np.where(k < v, mu / self.poles[np.minimum(k, v - 1)] - 1, 1)
         return (mu * total - self.shift) * above * below
+
+    def _pole_sums(self, mu: Array) -> Array:
+        """Σ weights/(poles − μ) for μ of one size. Poles far below them, if many, are summed as a series in 1/μ."""
+        least, sums = np.abs(mu).min(), np.zeros(len(mu))
+        near = np.count_nonzero(_FAR * self.poles >= least) if len(mu) > 2 * _TERMS else len(self.poles)
+        if near < len(self.poles):
+            moments = self.weights[near:] @ np.vander(self.poles[near:] / least, _TERMS)
+            sums -= np.polyval(moments, least / mu) / mu
+        step = max(1, _BLOCK_ENTRIES // max(1, near))
+        for start in range(0, len(mu), step):
+            gaps = self.poles[:near] - mu[start : start + step, None]
+            sums[start : start + step] += np.reciprocal(gaps, out=gaps) @ self.weights[:near]
+        return sums
