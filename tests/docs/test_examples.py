@@ -49,7 +49,7 @@ def prepare(root, figures):
     "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name
 )
 def test_examples_run(checkout, page):
-    prepare(checkout.root, ["wishart" if page.name == "adding-a-figure.md" else "chaos_centering"])
+    prepare(checkout.root, ["wishart" if page.name == "figures.md" else "chaos_centering"])
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = os.environ | {"PATH": path, "PYTHONPATH": str(checkout.root / "src")}
     printed = ""
@@ -69,12 +69,16 @@ def test_examples_run(checkout, page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", BLOCK.sub("", page.read_text("utf-8")))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for link, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", BLOCK.sub("", page.read_text("utf-8"))):
+        target = page.parent / link if link else page
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", BLOCK.sub("", target.read_text("utf-8")), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], link
 
 
 def test_the_table_of_slides_is_what_the_lesson_says():
-    rows = re.findall(r"^\| ([^|`]+) \| (`.*|None) \|$", (PROJECT / "docs/slides.md").read_text("utf-8"), re.MULTILINE)
+    rows = re.findall(r"^\| ([^|`]+) \| (`.*|None) \|$", (PROJECT / "docs/figures.md").read_text("utf-8"), re.MULTILINE)
     sections = [each for part in tomllib.loads(LESSON.read_text("utf-8"))["parts"] for each in part.get("sections", [])]
     listed = [(slide, re.findall(r"`(\w+)`", names)) for slide, names in rows]
     assert listed[: len(sections)] == [(each["slide"], each.get("figures", [])) for each in sections]

@@ -3,6 +3,7 @@ import json
 import re
 import tomllib
 
+import numpy as np
 import pytest
 from pypdf import PdfReader
 from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -43,6 +44,12 @@ def test_the_tables_hold_the_stored_numbers(built):
     assert {row["quantity"] for row in fits} == {"alpha", "local_slope"}
     (weighted,) = (float(row["value"]) for row in fits if row["method"] == "weighted")
     assert weighted == pytest.approx(el.fit(spectrum, ranks=(5, 40), method="weighted").alpha)
+
+
+def test_the_line_of_the_input_has_the_exponent_of_the_input(built):
+    rows = [row for row in table(built.root / "results/figures/log_correction.csv") if "input's slope" in row["series"]]
+    x, y = np.log([[float(row["x"]), float(row["y"])] for row in rows]).T
+    assert np.polyfit(x, y, 1)[0] == pytest.approx(-1.31)
 
 
 def test_the_report_is_self_contained_and_whole(built):

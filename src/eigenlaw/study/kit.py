@@ -1,4 +1,4 @@
-"""What a figure's module is written with (docs/adding-a-figure.md)."""
+"""What a figure's module is written with (docs/figures.md)."""
 
 from eigenlaw.base.arrays import Array
 from eigenlaw.plots.sheet import Sheet

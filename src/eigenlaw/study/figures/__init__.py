@@ -1,1 +1,1 @@
-"""One module per figure, named by its id. docs/adding-a-figure.md says what a module defines."""
+"""One module per figure, named by its id. docs/figures.md says what a module defines."""

@@ -39,7 +39,7 @@ ABOUT = About(
     shows="One attention head with Gaussian weights turns each normalised embedding into a query $q$, a key $k$ and a "
     "value $v$. Its output $o_a$ averages the values up to position $a$, and a window's outputs are laid side by side. "
     "That averaging makes positions dependent even in shuffled text, which is the control. The table is random or "
-    "trained. The lecture's notes are the written course notes that go with the lecture; they report this experiment, "
+    "trained. The lecturer also wrote notes, which go further than the slides. They report this experiment, "
     "and we use their window.",
     limits="Only the table is trained: the head is random and has no position encoding. The notes do not fix the scale "
     "of the weights, which sets how sharp attention is, so their exponents are a loose comparison. Their window starts "

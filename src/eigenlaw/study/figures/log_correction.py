@@ -93,8 +93,8 @@ def draw(sheet: Sheet, results: Results, fits: FitTable) -> None:
     last = max(len(draws[0]) // 2, fits.window("y^2")[1])
     panel = sheet.panel(f"$y^2$ at width $d$ = {len(draws[0])}", y=OVER_TOP)
     panel.spectrum("exact kernel", draws, BLUE, over="top", last=last, weight=1.6)
-    alpha = fits.estimate("y^2").value
-    panel.law(f"plain fit, shifted: {law(alpha)}", draws, fits.window("y^2"), alpha, over="top", lift=1.8)
+    fitted = fits.estimate("y^2").value
+    panel.law(f"plain fit, shifted: {law(fitted)}", draws, fits.window("y^2"), fitted, over="top", lift=1.8)
     first = fits.window("y^2")[0]
     start = np.median([each.eigenvalues[first - 1] / each.eigenvalues[0] for each in draws])
     ranks = np.geomspace(first, last, 50)
