@@ -1,9 +1,10 @@
 """Using the cores that BLAS was given, and no more."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -23,11 +24,14 @@ def one_blas_thread() -> Any:
     return _blas().limit(limits=1)
 
 
-def side_by_side(function: Callable[[Any], T], items: Sequence[Any]) -> Iterator[T]:
+def side_by_side(function: Callable[[Any], T], items: Iterable[Any]) -> Iterator[T]:
     """`map`, with one item for each BLAS thread in place of all threads for each item. Only BLAS itself would run in
-    parallel otherwise."""
-    workers = min((pool["num_threads"] for pool in _blas().info()), default=1) if len(items) > 1 else 1
-    if uses_torch() or not 1 < workers <= len(items):  # other threads would not see the device
+    parallel otherwise. The work on the first items overlaps the making of later ones."""
+    first = list(islice(items := iter(items), 2))
+    workers = min((pool["num_threads"] for pool in _blas().info()), default=1) if len(first) > 1 else 1
+    first += islice(items, max(0, workers - 2))
+    items = chain(first, items)
+    if uses_torch() or not 1 < workers <= len(first):  # other threads would not see the device
         yield from map(function, items)
         return
     pending: deque[Future[T]] = deque()

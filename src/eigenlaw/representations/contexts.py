@@ -10,6 +10,7 @@ from eigenlaw.base.arrays import Array, as_array, finite_array, whole_number
 from eigenlaw.base.device import sparse_products
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.memory import require_memory
+from eigenlaw.base.threads import side_by_side
 
 _DOCUMENTS_AT_ONCE, _STRIP = 1024, 32
 
@@ -146,11 +147,13 @@ def _long_documents(documents: Iterable[Any], vocabulary: int, length: int) -> t
 def _lagged_products(counts: Iterable[Any], tables: Sequence[Array]) -> list[list[Array]]:
     """Eᵀ C E, by matrix of counts and table. Narrow strips of a table stay in the cache."""
     strips = [np.array_split(table, -(-table.shape[1] // _STRIP), axis=1) for table in tables]
-    pieces, lagged = [strip.copy() for each in strips for strip in each], []
-    for pairs in counts:
+    pieces = [strip.copy() for each in strips for strip in each]
+
+    def blocks(pairs: Any) -> list[Array]:
         products = sparse_products(pairs, pieces)
-        lagged.append([np.hstack([table.T @ next(products) for _ in strips[0]]) for table in tables])
-    return lagged
+        return [np.hstack([table.T @ next(products) for _ in strips[0]]) for table in tables]
+
+    return list(side_by_side(blocks, counts))
 
 
 def _pair_counts(tokens: Array, starts: Array, length: int) -> Iterator[Any]:

@@ -1,6 +1,6 @@
 """A covariance that is fed batch by batch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
 import numpy as np
@@ -273,10 +273,15 @@ class Covariance:
         return Spectrum(values, self.n_samples, self.dim, notes=notes, groups=groups)
 
     def _take(self, rows: Array, watch: bool) -> None:
-        """Runs end at positions that depend on the count of rows alone, so batching changes no group."""
-        count, blocks = self._group_count(self.dim), list[Piece]()
+        mapped: Any = side_by_side if 128 <= self.dim <= _GROUPS_UP_TO // 2 else map
+        for moments in mapped(self._moments_of, self._runs(rows, watch)):
+            self._add(moments)
+
+    def _runs(self, rows: Array, watch: bool) -> Iterator[Piece]:
+        """They end at positions that depend on the count of rows alone, so batching changes no group."""
+        count, started = self._group_count(self.dim), bool(self._parts)
         while len(rows):
-            held, started = sum(map(len, self._waiting)), bool(self._parts or blocks)
+            held = sum(map(len, self._waiting))
             done = self.n_samples - held
             run = min(max(_RUN_ROWS, done // count), _BLOCK_ROWS) if count > 1 else _BLOCK_ROWS // 2
             wanted = max(1, (run if started else max(run * count, self.dim + 1)) - held)
@@ -290,10 +295,8 @@ class Covariance:
                 break
             block, self._waiting = np.concatenate([*self._waiting, piece]) if self._waiting else piece, []
             ordered = count > 1 and self._sketch.is_ordered(slack=0.1)
-            blocks += deal(block, 1 if started and not ordered else count, ordered)
-        parallel = 128 <= self.dim <= _GROUPS_UP_TO // 2
-        for moments in side_by_side(self._moments_of, blocks) if parallel else map(self._moments_of, blocks):
-            self._add(moments)
+            yield from deal(block, 1 if started and not ordered else count, ordered)
+            started = True
 
     def _moments_of(self, piece: Piece) -> Moments:
         return self._moments(piece[0][piece[1]])
