@@ -16,19 +16,18 @@ _MALLOC = "glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=2684
 _THREADS = ("OMP", "GOTO", "OPENBLAS", "MKL", "NUMEXPR", "RAYON")
 
 
-def command(order: Path, cost: Cost, reached: Collection[str], python: str) -> str:
-    """`reached` names the definitions that the job's code can reach."""
+def command(order: Path, kind: str, python: str) -> str:
     variables = [f"{name}={shlex.quote(value)}${{{name}:+:${name}}}" for name, value in _prepended().items()]
-    client = [python, "-I", "-S", str(Path(__file__).with_name("warm_client.py")), _kind(cost, reached), str(order)]
+    client = [python, "-I", "-S", str(Path(__file__).with_name("warm_client.py")), kind, str(order)]
     return " ".join([*variables, "RAYON_NUM_THREADS=$OMP_NUM_THREADS", shlex.join(client)])
 
 
-def start_servers() -> object:
-    """They last as long as the value is kept. Forking is unsafe on macOS, and after torch has looked at a GPU."""
-    kinds = [kind for kind in warm.LIBRARIES if kind in ("numbers", "plots") or not has_gpu_driver()]
+def start_server(kind: str) -> object:
+    """It lasts as long as the value is kept. Forking is unsafe on macOS, and after torch has looked at a GPU."""
+    if sys.platform != "linux" or (kind in ("torch", "models") and has_gpu_driver()):
+        return None
     variables = {name: ":".join(filter(None, [value, os.environ.get(name)])) for name, value in _prepended().items()}
-    variables |= {f"{name}_NUM_THREADS": "1" for name in _THREADS}
-    return warm.start_servers(kinds if sys.platform == "linux" else (), variables)
+    return warm.start_server(kind, variables | {f"{name}_NUM_THREADS": "1" for name in _THREADS})
 
 
 def _prepended() -> dict[str, str]:
@@ -36,8 +35,8 @@ def _prepended() -> dict[str, str]:
     return {"GLIBC_TUNABLES": _MALLOC} | ({"PYTHONPATH": str(PACKAGE.parent)} if PACKAGE.parent.name == "src" else {})
 
 
-def _kind(cost: Cost, reached: Collection[str]) -> str:
-    """A wrong one costs only time. Long jobs borrow torch's solvers."""
+def server_kind(cost: Cost, reached: Collection[str]) -> str:
+    """From the definitions that a job can reach. A wrong one costs only time. Long jobs borrow torch's solvers."""
     if "eigenlaw.plots.style:theme" in reached:
         return "plots"
     if any(f"eigenlaw.representations.{name}" in reached for name in ("loading:load_model", "resumable:optimise")):

@@ -45,9 +45,10 @@ class Schedule:
         self._by_output = {path: job for job in self._jobs for path in job.outputs}
         self._digests = Digests(marker.STATE / "checksums.json")
         self._recipes = Recipes(self._digests, marker.STATE / "code.json")
+        self._server = cache(launch.start_server)
         self._chains = requests.chains(self._jobs)
         self._orders, self._rules = marker.STATE / "orders" / fingerprint(self._config.written)[:16], cache(host.graph)
-        self._begin, self._survey_now = cache(self._begin_the_run), cache(lambda: self._survey({}))
+        self._begin, self._survey_now = cache(self._record_the_run), cache(lambda: self._survey({}))
 
     # What the rules name.
 
@@ -110,13 +111,16 @@ class Schedule:
         order = self._orders / f"{job.key}.json"
         recipe = self._recipes.of(job)
         code = self._recipes.code(recipe["functions"], recipe["own_functions"])
+        kind = launch.server_kind(job.cost, code)
         if self._host.runs:
             self._begin()
+            if self._host.runs_jobs_itself and (job in self._stale or not Path(output[0]).exists()):
+                self._server(kind)
             content = {"recipe": recipe, "code": code, "package": self._recipes.package, "device": self._device(job)}
             text = json.dumps(content | {"rule": self._rules().get(output[0], ""), "run": self._began})
             if not order.exists() or order.read_bytes() != text.encode():
                 write_text(order, text)
-        return launch.command(order, job.cost, code, "python" if self._host.uses_conda else sys.executable)
+        return launch.command(order, kind, "python" if self._host.uses_conda else sys.executable)
 
     def threads(self, wildcards: Any, rulename: str) -> int:
         return self._job(rulename, wildcards).cost.threads
@@ -179,8 +183,7 @@ class Schedule:
         self._recipes.save()
         return stale
 
-    def _begin_the_run(self) -> None:
-        self._servers = self._host.runs_jobs_itself and launch.start_servers()
+    def _record_the_run(self) -> None:
         folder.set_aside(self._found.outdated)
         folder.save_settings(self._config.written, overlaid=self._overlaid)
         if self._config.variants:

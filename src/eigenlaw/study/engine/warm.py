@@ -16,7 +16,7 @@ import subprocess
 import sys
 import traceback
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -25,7 +25,7 @@ from typing import NoReturn
 from eigenlaw.study.location import PACKAGE
 
 _SCIPY = ("scipy.linalg", "scipy.sparse", "scipy.special")
-LIBRARIES = {
+_LIBRARIES = {
     "numbers": _SCIPY,
     "torch": (*_SCIPY, "torch"),
     "models": ("eigenlaw.representations.loading", "eigenlaw.representations.training", *_SCIPY),
@@ -33,26 +33,22 @@ LIBRARIES = {
 }
 
 
-def start_servers(kinds: Iterable[str], environment: Mapping[str, str]) -> list[subprocess.Popen[bytes]]:
-    """Each imports nothing until its first job, and ends when this process does. Jobs inherit their addresses."""
-    servers = []
-    for kind in kinds:
-        with socket.socket(socket.AF_UNIX) as listener:
-            listener.bind("\0" + (address := f"eigenlaw-{uuid.uuid4().hex}"))  # no file is left behind
-            listener.listen(socket.SOMAXCONN)
-            command = [sys.executable, "-P", "-m", __name__, kind, str(listener.fileno())]
-            variables = {**os.environ, **environment}
-            servers.append(
-                subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()], env=variables)
-            )
-        os.environ[f"EIGENLAW_SERVER_{kind}"] = address
-    return servers
+def start_server(kind: str, environment: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    """It ends when this process does. Jobs find its address in the environment that they inherit."""
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind("\0" + (address := f"eigenlaw-{uuid.uuid4().hex}"))  # no file is left behind
+        listener.listen(socket.SOMAXCONN)
+        os.environ[f"EIGENLAW_SERVER_{kind}"], number = address, listener.fileno()
+        command = [sys.executable, "-P", "-m", __name__, kind, str(number)]
+        return subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[number], env={**os.environ, **environment})
 
 
 def _serve(kind: str, listener: socket.socket) -> None:
     gc.disable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # a job reports its own status
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    for name in (*_LIBRARIES[kind], "eigenlaw.study.engine.run"):
+        import_module(name)
     while sys.stdin not in select.select([sys.stdin, listener], [], [])[0]:
         with listener.accept()[0] as client:
             if struct.unpack("3i", client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[1] != os.getuid():
@@ -60,7 +56,7 @@ def _serve(kind: str, listener: socket.socket) -> None:
             streams = socket.recv_fds(client, 1, 2)[1]
             with client.makefile("rb") as message:
                 order, environment = marshal.load(message)
-            if not _load(kind, Path(order)):
+            if not _load(Path(order)):
                 return
             if os.fork() == 0:
                 listener.close()
@@ -69,14 +65,13 @@ def _serve(kind: str, listener: socket.socket) -> None:
                 os.close(stream)
 
 
-def _load(kind: str, path: Path) -> bool:
-    """Imports what the job needs. False if the package was edited after planning: old code must not run as new."""
+def _load(path: Path) -> bool:
+    """Imports the job's own modules. False if the package was edited after planning: old code must not run as new."""
     from eigenlaw.study.engine.digests import Digests
 
     order = json.loads(path.read_bytes())
-    own = [address.split(":")[0] for address in order["recipe"]["functions"]]
-    for name in (*LIBRARIES[kind], "eigenlaw.study.engine.run", *own):
-        import_module(name)
+    for address in order["recipe"]["functions"]:
+        import_module(address.split(":")[0])
     gc.freeze()
     return bool(Digests().of(PACKAGE) == order["package"])
 
