@@ -9,7 +9,7 @@ from pypdf import PdfReader
 
 from eigenlaw.study.catalogue import figure_module
 
-PAGES = {"report/page", "report/deck"}
+PAGES = {"report/page", "report/deck_words", "report/deck"}
 SUMMARIES = {"fits/table", "report/claims"} | PAGES
 
 
@@ -59,7 +59,7 @@ def test_two_settings_that_swap_values(checkout):
 
 def test_restyling_reruns_no_model_and_no_fit(checkout):
     checkout.edit("src/eigenlaw/study/figures/transformer_sites.py", 'marker="D"', 'marker="s"')
-    assert checkout.run() == {"figures/transformer_sites"} | PAGES
+    assert checkout.run() == {"figures/transformer_sites", "report/page", "report/deck"}
     checkout.edit("src/eigenlaw/plots/style.py", "#0173b2", "#0173b3")
     assert {job.split("/")[0] for job in checkout.planned()} == {"figures", "report"}
 

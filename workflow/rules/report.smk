@@ -28,10 +28,21 @@ use rule job as page with:
         "results/logs/report/page.log",
 
 
+use rule job as deck_words with:
+    """The deck's pages without their figures."""
+    input:
+        unpack(schedule.inputs("report/deck_words", "claims")),
+    output:
+        "results/deck/words.pdf",
+        "results/deck/words.json",
+    log:
+        "results/logs/report/deck_words.log",
+
+
 use rule job as deck with:
     """The lecture as 16:9 pages, and the experiments after it."""
     input:
-        unpack(schedule.inputs("report/deck", "figures", "claims")),
+        unpack(schedule.inputs("report/deck", "words", "slides")),
     output:
         report("results/lecture.pdf", category="Report", labels=schedule.labels),
     log:

@@ -18,7 +18,7 @@ from eigenlaw.study.engine.job import OUTPUTS, Cost, Job, job_of, jobs_in, path_
 from eigenlaw.study.fit_table import COLUMNS, FitTable
 from eigenlaw.study.planning import Study
 from eigenlaw.study.report.claims_file import write_claims
-from eigenlaw.study.report.deck import write_deck
+from eigenlaw.study.report.deck import write_deck, write_words
 from eigenlaw.study.report.lesson import LESSON, setup_of
 from eigenlaw.study.report.page import TEMPLATE, write_report
 from eigenlaw.study.settings import Shared, Style
@@ -57,7 +57,7 @@ def _shared(settings: dict[str, Any]) -> Shared:
 
 def _plan_study(study: Study, settings: dict[str, Any], forms: Style) -> tuple[dict[str, Rows], Path, list[Job]]:
     """Each figure's fits, the claims, and the jobs that nothing else needs."""
-    tables, checks, figures = {}, {}, {}
+    tables, checks, figures, slides = {}, {}, {}, {}
     for name in settings["figures"]:
         module, entry = figure_module(name), settings[name] or {}
         own = settings_for(module.needs, entry.get("measure", {}), entry.get("fit", {}))
@@ -77,7 +77,8 @@ def _plan_study(study: Study, settings: dict[str, Any], forms: Style) -> tuple[d
             "criteria": settings_for(module.claims, entry.get("claims", {})),
         }
         slide = files.index(f"figures/{name}.pdf") if forms["size"] == "slide" else len(files) - 1
-        shown = {"picture": 0, "details": files.index(f"figures/details/{name}.png"), "slide": slide}
+        shown = {"picture": 0, "details": files.index(f"figures/details/{name}.png")}
+        slides[name] = path_of(figure, slide)
         figures[name] = {
             "about": asdict(module.ABOUT),
             "files": {key: path_of(figure, at) for key, at in shown.items()},
@@ -89,11 +90,13 @@ def _plan_study(study: Study, settings: dict[str, Any], forms: Style) -> tuple[d
     table = summary_job("fits", "table", write_table, ["fits.csv"], tables)
     claims = summary_job("report", "claims", write_claims, ["claims.json", "answers.json"], checks)
     texts = (path.read_text(encoding="utf-8") for path in (TEMPLATE, STYLE))
-    lesson = (LESSON.read_text(encoding="utf-8"), figures, setup_of(settings), [path_of(claims), path_of(claims, 1)])
-    goals = [table, summary_job("report", "page", write_report, ["report.html"], *texts, *lesson)]
+    story, facts = LESSON.read_text(encoding="utf-8"), (setup_of(settings), [path_of(claims), path_of(claims, 1)])
+    goals = [table, summary_job("report", "page", write_report, ["report.html"], *texts, story, figures, *facts)]
     if not study.variant:
-        deck = study.job("report", "deck", write_deck, Cost(10), ["lecture.pdf"])
-        goals.append(job_of(deck(OUTPUTS, *lesson)))
+        typeset = study.job("report", "deck_words", write_words, Cost(10), ["deck/words.pdf", "deck/words.json"])
+        words = typeset(OUTPUTS, story, {name: {"about": each["about"]} for name, each in figures.items()}, *facts)
+        deck = study.job("report", "deck", write_deck, outputs=["lecture.pdf"])
+        goals.append(job_of(deck(OUTPUTS, [path_of(words), path_of(words, 1)], slides)))
         goals.append(job_of(study.job("data", "theme", theme_settings)(forms["size"])))
     return tables, path_of(claims), goals
 

@@ -1,12 +1,11 @@
 """results/lecture.pdf: the lesson as 16:9 pages, each with a title, a formula, a figure and what it found."""
 
-import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from eigenlaw.base.atomic import atomic
-from eigenlaw.base.storage import FORMAT_VERSION
+from eigenlaw.base.storage import FORMAT_VERSION, read, write_json
 from eigenlaw.plots.sheet import SLIDE_HEIGHT
 from eigenlaw.plots.style import BLUE, GREY, theme
 from eigenlaw.study.report.deck_page import WIDTH, Page, depth
@@ -16,34 +15,36 @@ if TYPE_CHECKING:
     from pypdf import PageObject
 
 _TITLE = "Power-law covariance spectra"
+_METADATA = {"Title": _TITLE, "Creator": f"eigenlaw format version {FORMAT_VERSION}", "CreationDate": None}
 _FINDING, _FOOT = 17, 26  # points: the size of the sentence under a figure, and the room below it
 
 
-def write_deck(
-    outputs: list[Path],
-    story: str,
-    figures: dict[str, dict[str, Any]],
-    setup: dict[str, Any],
-    claims: list[Path],
+def write_words(
+    outputs: list[Path], story: str, figures: dict[str, dict[str, Any]], setup: dict[str, Any], claims: list[Path]
 ) -> None:
+    """The pages without their figures, and where those go. It need not wait for them to be drawn."""
     from matplotlib.backends.backend_pdf import PdfPages
-    from pypdf import PdfWriter
 
-    words, starts, pictures = io.BytesIO(), {}, {}
-    with theme("slide"), PdfPages(words, metadata={"CreationDate": None}) as pdf:
+    starts, places = {}, []
+    with atomic(outputs[0]) as scratch, theme("slide"), PdfPages(scratch, metadata=_METADATA) as pdf:
         for part, pages in _chapters(lesson_of(story, figures, setup, claims)):
             starts[part] = pdf.get_pagecount()
             for page, figure in pages:
                 if figure:
-                    pictures[pdf.get_pagecount()] = (figure.files["slide"], *_write_finding(page, figure))
+                    places.append((pdf.get_pagecount(), figure.id, *_write_finding(page, figure)))
                 page.number(pdf.get_pagecount() + 1)
                 pdf.savefig(page.figure)
-    deck = PdfWriter(clone_from=words)
-    for index, picture in pictures.items():
-        _place(deck.pages[index], *picture)
-    for part, index in starts.items():
+    write_json(outputs[1], {"starts": starts, "places": places})
+
+
+def write_deck(outputs: list[Path], words: list[Path], slides: dict[str, Path]) -> None:
+    from pypdf import PdfWriter
+
+    deck, layout = PdfWriter(clone_from=words[0]), read(words[1])
+    for index, name, bottom, top in layout["places"]:
+        _place(deck.pages[index], slides[name], bottom, top)
+    for part, index in layout["starts"].items():
         deck.add_outline_item(title=part, page_number=index)
-    deck.add_metadata({"/Title": _TITLE, "/Creator": f"eigenlaw format version {FORMAT_VERSION}"})
     with atomic(outputs[0]) as scratch:
         deck.write(scratch)
 

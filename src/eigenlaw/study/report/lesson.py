@@ -23,7 +23,7 @@ _KINDS = {
 
 @dataclass(frozen=True)
 class Figure:
-    """`files` are the `picture`, its `details` and the `slide` for the deck."""
+    """`files` are the `picture` and its `details`, for the report."""
 
     id: str
     about: About
@@ -72,7 +72,7 @@ def lesson_of(text: str, figures: dict[str, dict[str, Any]], setup: dict[str, An
             About(**each["about"]),
             Answer(**answers.get(name, {"headline": each["about"]["shows"]})),
             [claim for claim in claims if claim["figure"] == name],
-            each["files"],
+            each.get("files", {}),
         )
         for name, each in figures.items()
     }
