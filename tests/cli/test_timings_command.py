@@ -39,7 +39,7 @@ def test_the_last_run_by_rule(study, capsys):
     assert (result["elapsed_seconds"], result["memory_at_once_mb"], result["earlier_jobs"]) == (30, 1400, 1)
     assert main(["timings", str(study / "results")]) == 0
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
-    assert "mlp 2 40.0 80% 900 spectra/a (30.0 s)" in lines and "--all" in lines[-1]
+    assert "mlp 40.0 80% 900 2 spectra/a (30.0 s)" in lines and "--all" in lines[-1]
 
 
 def test_every_job(study, capsys):
@@ -70,9 +70,19 @@ def test_a_folder_with_no_study_is_refused(tmp_path, capsys):
     assert "no results/receipts" in capsys.readouterr().err
 
 
+def test_a_job_that_fails_is_named_last_and_in_the_timings(checkout, capsys):
+    (checkout.root / "results/spectra/divisor_count.npz").unlink()
+    checkout.edit("src/eigenlaw/study/engine/call.py", "    value = ", "    [][1]\n    value = ")
+    done = checkout.snakemake("results/spectra/divisor_count.npz")
+    ending = "\n".join(done.stdout.splitlines()[-6:])
+    assert "(results/logs/spectra/divisor_count.log): IndexError: list index out of range" in ending
+    assert timings(capsys, checkout.root)["unfinished"] == ["spectra/divisor_count"]
+
+
 def test_a_real_rerun_shows_only_its_own_jobs(checkout, capsys):
     before = timings(capsys, checkout.root)
     assert before["earlier_jobs"] == 0 and {"mlp", "train", "fit", "figure"} <= {row["name"] for row in before["rows"]}
+    assert before["unfinished"] == []
     assert before["total"]["seconds"] <= 2 * before["elapsed_seconds"], "it ran on two cores"
     (checkout.root / "results/spectra/divisor_count.npz").unlink()
     ran = checkout.run("results/spectra/divisor_count.npz")

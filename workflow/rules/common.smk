@@ -39,6 +39,10 @@ onsuccess:
     schedule.confirm()
 
 
+onerror:
+    schedule.explain()
+
+
 wildcard_constraints:
     results=r"results(/sweep/[^/]+)?",
     name=r"[^/]+",

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -10,6 +11,7 @@ from typing import Any
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.storage import read
 from eigenlaw.cli.outputs import as_json
+from eigenlaw.study.engine.receipts import unfinished
 
 
 @dataclass(frozen=True)
@@ -40,18 +42,21 @@ def run(options: Namespace) -> None:
         "run": last and last.isoformat(),
         "elapsed_seconds": last and (max(each.ended or last for each in chosen) - last).total_seconds(),
         "memory_at_once_mb": last and _memory_at_once(chosen),
-        "by": options.by,
+        "by": "stage" if options.by == "rule" and not any(each.run for each in chosen) else options.by,
         "rows": rows,
         "total": _row("total", chosen),
         "earlier_jobs": len(timings) - len(chosen),
+        "unfinished": list(unfinished(folder.parent)),
         "damaged": damaged,
     }
     print(as_json(result) if options.json else "\n".join(_lines(result, folder)))
 
 
 def _receipts(directory: Path) -> Path:
-    for folder in (directory / "results" / "receipts", directory / "receipts"):
-        if folder.is_dir():
+    if not directory.is_dir():
+        raise InputError(f"{directory}: there is no such folder")
+    for folder in (directory / "results" / "receipts", directory / "receipts", directory):
+        if folder.name == "receipts" and folder.is_dir():
             return folder
     raise InputError(f"{directory} has no results/receipts; run the study, or name the folder where it ran")
 
@@ -85,20 +90,24 @@ def _memory_at_once(jobs: list[Timing]) -> float:
     return max((sum(peak for start, end, peak in spans if start <= now <= end) for now, _, _ in spans), default=0)
 
 
-def _lines(result: dict[str, Any], folder: Path) -> list[str]:
-    rows, by_rule = [*result["rows"], result["total"]], result["by"] == "rule"
-    width, whole = max(len(row["name"]) for row in rows), result["total"]["seconds"] or 1
-    lines = [f"Every receipt in {folder}"]
+def _lines(result: dict[str, Any], folder: Path) -> Iterator[str]:
+    rows, total, grouped = [*result["rows"], result["total"]], result["total"], result["by"] != "job"
     if result["run"]:
-        lines = [
-            f"The run of {result['run'][:19].replace('T', ' ')} took {result['elapsed_seconds']:,.0f} s, and its jobs "
-            f"held at most {result['memory_at_once_mb']:,.0f} MB at once."
-        ]
-    lines += ["", f"{result['by']:{width}}  jobs   seconds  share  peak MB" + "  slowest job" * by_rule]
+        yield (
+            f"The run of {result['run'][:19].replace('T', ' ')} finished {total['jobs']:,} jobs in "
+            f"{result['elapsed_seconds']:,.0f} s. Together they held at most {result['memory_at_once_mb']:,.0f} MB.\n"
+        )
+    else:
+        yield f"Every finished job in {folder.parent}\n"
+    width = max(len(row["name"]) for row in rows)
+    yield f"{result['by']:{width}}  job seconds  share  largest job's MB" + "  jobs  slowest job" * grouped
     for row in rows:
-        cells = f"{row['jobs']:4} {row['seconds']:9,.1f} {row['seconds'] / whole:6.0%} {row['peak_memory_mb']:8,.0f}"
-        slowest = f"  {row['slowest_job']} ({row['slowest_seconds']:,.1f} s)"
-        lines.append(f"{row['name']:{width}}  {cells}{slowest * by_rule}")
+        cells = (
+            f"{row['seconds']:11,.1f} {row['seconds'] / (total['seconds'] or 1):6.0%} {row['peak_memory_mb']:17,.0f}"
+        )
+        jobs = f" {row['jobs']:5}  {row['slowest_job']} ({row['slowest_seconds']:,.1f} s)"
+        yield f"{row['name']:{width}}  {cells}{jobs * grouped}"
     if result["earlier_jobs"]:
-        lines.append(f"Left out, as earlier runs made them: {result['earlier_jobs']:,} receipts. --all counts them.")
-    return [*lines, *(f"Left out, as it is damaged or from a newer eigenlaw: {file}" for file in result["damaged"])]
+        yield f"{result['earlier_jobs']:,} jobs of earlier runs are not shown; --all adds them."
+    yield from (f"Not counted, as it failed, was stopped or still runs: {job}" for job in result["unfinished"])
+    yield from (f"Not counted, as it is damaged or from a newer eigenlaw: {file}" for file in result["damaged"])

@@ -104,3 +104,8 @@ def theme_settings(size: Size) -> Any:
         "pdf.fonttype": 42,
         "svg.hashsalt": "eigenlaw",  # the same figure gives the same file
     }
+
+
+def own_theme(size: Size) -> Any:
+    """For a user's plots, which choose no colours and no layout themselves."""
+    return theme_settings(size) | {"axes.prop_cycle": f"cycler(color={PALETTE})", "figure.constrained_layout.use": True}

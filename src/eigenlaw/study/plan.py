@@ -9,7 +9,7 @@ from typing import Any, cast
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.tables import write_csv
 from eigenlaw.plots.pages import STYLE
-from eigenlaw.plots.style import theme_settings
+from eigenlaw.plots.style import own_theme
 from eigenlaw.study.archive.write import archive_job
 from eigenlaw.study.catalogue import figure_module, settings_for
 from eigenlaw.study.config import Config
@@ -97,7 +97,7 @@ def _plan_study(study: Study, settings: dict[str, Any], forms: Style) -> tuple[d
         words = typeset(OUTPUTS, story, {name: {"about": each["about"]} for name, each in figures.items()}, *facts)
         deck = study.job("report", "deck", write_deck, outputs=["lecture.pdf"])
         goals.append(job_of(deck(OUTPUTS, [path_of(words), path_of(words, 1)], slides)))
-        goals.append(job_of(study.job("data", "theme", theme_settings)(forms["size"])))
+        goals.append(job_of(study.job("data", "theme", own_theme)(forms["size"])))
     return tables, path_of(claims), goals
 
 

@@ -45,3 +45,9 @@ def read_receipt(key: str) -> Receipt | None:
         if stored["format_version"] <= FORMAT_VERSION and all(type(getattr(receipt, n)) is kinds[n] for n in kinds):
             return receipt
     return None
+
+
+def unfinished(results: Path) -> dict[str, Path]:
+    """The logs of jobs that have started and have no receipt: they failed, were stopped, or still run."""
+    logs = {f"{log.parent.name}/{log.stem}": log for log in sorted(results.glob("logs/*/*.log"))}
+    return {key: log for key, log in logs.items() if not (results / RECEIPTS.name / f"{key}.json").exists()}

@@ -20,6 +20,7 @@ from eigenlaw.study.engine import folder, launch, marker, requests
 from eigenlaw.study.engine.digests import Digests
 from eigenlaw.study.engine.host import Host
 from eigenlaw.study.engine.job import Job, jobs_in
+from eigenlaw.study.engine.receipts import unfinished
 from eigenlaw.study.engine.recipe import Recipes, fingerprint
 from eigenlaw.study.engine.survey import Survey
 from eigenlaw.study.keys import few, flattened, shown
@@ -145,6 +146,17 @@ class Schedule:
             raise WorkflowError(f"Still out of date: {few(left)}. Run the same command again.")
         if others := [job.outputs[0] for job in reversed(stale) if job.stage in _PRESENTED]:
             logger.warning(f"Out of date, and not among this run's targets: {few(others, 3, ', ')}.")
+        if "results/lecture.pdf" in asked:
+            logger.info(
+                "Open results/report.html or results/lecture.pdf. `eigenlaw timings` shows where the time went."
+            )
+
+    def explain(self) -> None:
+        """After a failure, so that its cause is the last thing on the screen."""
+        for key, log in unfinished(folder.RESULTS).items():
+            if log.stat().st_mtime >= datetime.fromisoformat(self._began).timestamp():
+                last = log.read_text(errors="replace").strip().splitlines()[-1:] or ["it was stopped"]
+                logger.error(f"{key} did not finish ({log}): {last[0]}")
 
     def _job(self, rulename: str, wildcards: Any) -> Job:
         return self._by_output[self._host.first_output(rulename, wildcards)]

@@ -29,6 +29,7 @@ from eigenlaw.study.kit import (
     threads_for,
     within,
 )
+from eigenlaw.study.model_panels import in_prose
 from eigenlaw.study.shared_text import UNDERLAY, median_spectrum
 from eigenlaw.study.wording import span
 
@@ -176,7 +177,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
     reached = any(before * (fits.estimate(name).value - NOTES["trained"]) <= 0 for name in results["varied"])
     return Answer(
         f"After random attention, shuffling moves α by {span(shifts, '+.2f')}; α is {random:.2f} with a "
-        f"random table and {trained:.2f} with that of {pretty(results['model'])} (lecture's notes: "
+        f"random table and {trained:.2f} with that of {in_prose(results['model'])} (lecture's notes: "
         f"{NOTES['random']} and {NOTES['trained']}).",
         f"The fits on {fits.ranks('random ordered')} miss the spectra by factors of up to {misses[0]:.1f} and "
         f"{misses[1]:.1f}{', so they are averages over a bend' * (max(misses) > ONE_LAW)}. For one head on the "

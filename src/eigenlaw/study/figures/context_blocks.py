@@ -28,7 +28,7 @@ from eigenlaw.study.kit import (
     within_factor,
 )
 from eigenlaw.study.limits import require
-from eigenlaw.study.model_panels import featured
+from eigenlaw.study.model_panels import featured, in_prose
 from eigenlaw.study.shared_text import band_note
 
 ABOUT = About(
@@ -134,7 +134,7 @@ def claims(results: Results, fits: FitTable, *, lecture_factor: Factor, noise_fa
     statement = "A random table has the lecture's block energy at lag 1."
     yield within_factor("lecture.random", statement, _at_lag(real), LECTURE_RANDOM, lecture_factor, "number")
     for name in results["pretrained"]:
-        statement = f"The table of {pretty(name)} has the lecture's block energy at lag 1."
+        statement = f"The table of {in_prose(name)} has the lecture's block energy at lag 1."
         measured = _at_lag(results["trained"][name])
         yield within_factor(f"lecture.{name}", statement, measured, LECTURE_TRAINED, lecture_factor, "number")
 
@@ -148,7 +148,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
     random, trained = _at_lag(real), _at_lag(results["trained"][name])
     return Answer(
         f"Neighbouring tokens have block energy {random.value:.3f} under a random embedding and {trained.value:.3f} "
-        f"under that of {pretty(name)} (lecture: {LECTURE_RANDOM:.3f} and {LECTURE_TRAINED}).",
+        f"under that of {in_prose(name)} (lecture: {LECTURE_RANDOM:.3f} and {LECTURE_TRAINED}).",
         f"At lag {len(real[0]['coupling']) - 1} the random table has {_at_lag(real, -1).value:.3f}, and shuffled text "
         f"has {_at_lag(shuffled, -1).value:.3f}. That floor is sampling noise, which falls with the square root of the "
         f"number of windows, so it need not equal the lecture's {LECTURE_SHUFFLED}. The choice of projection alone "

@@ -27,7 +27,7 @@ from eigenlaw.study.kit import (
     at_least,
 )
 from eigenlaw.study.limits import require
-from eigenlaw.study.model_panels import featured
+from eigenlaw.study.model_panels import featured, in_prose
 from eigenlaw.study.shared_claims import largest_factor, lecture_exponent, off_protocol
 from eigenlaw.study.shared_text import (
     FLAT,
@@ -143,15 +143,15 @@ def claims(
     results: Results, fits: FitTable, *, lecture: Positive, change: Positive, rank_factor: Factor
 ) -> Iterator[Claim]:
     first = featured(results["models"], results["pretrained"])[0]
-    yield flatter_head("flatter", f"The context spectrum of the table of {pretty(first)}", fits, first, change)
+    yield flatter_head("flatter", f"The context spectrum of the table of {in_prose(first)}", fits, first, change)
     for name, model in results["models"].items():
-        statement = f"Training moves the end of the flat phase ({pretty(name)} against a random table; medians)."
+        statement = f"Training moves the end of the flat phase ({in_prose(name)} against a random table; medians)."
         kind: Kind = "statement" if name in results["pretrained"] else "hypothesis"
         factor = largest_factor(np.array(_end(model["trained"]).value / _end(model["random"]).value))
         claim = at_least(f"moves.{name}", statement, factor, rank_factor, kind)
         yield claim.unless(claim.verdict == "holds" and _overlap(model), "the ranges of the draws overlap")
     for name in results["pretrained"]:
-        what = f"The context spectrum of the table of {pretty(name)}"
+        what = f"The context spectrum of the table of {in_prose(name)}"
         claim = lecture_exponent(f"lecture.{name}", what, fits, name, LECTURE_ALPHA, lecture)
         yield claim.unless(off_protocol(results["models"][name]["trained"], fits, name), "not the lecture's protocol")
 
@@ -165,14 +165,14 @@ def answer(results: Results, fits: FitTable) -> Answer:
         return f"{_end(model['random'], level).value:.0f} to {_end(model['trained'], level).value:.0f}"
 
     moves = [
-        f"{move(each)} for {pretty(name)} ({'within' if _overlap(each) else 'beyond'} the spread of the draws)"
+        f"{move(each)} for {in_prose(name)} ({'within' if _overlap(each) else 'beyond'} the spread of the draws)"
         for name, each in models.items()
     ]
     verb = "flattens" if trained < random else "steepens"
     return Answer(
-        f"From a random embedding to that of {pretty(first)}, the flat phase's end goes from rank {move(model)} and "
+        f"From a random embedding to that of {in_prose(first)}, the flat phase's end goes from rank {move(model)} and "
         f"the tail from {law(random)} to {law(trained)} (lecture, trained: {law(LECTURE_ALPHA)}).",
         f"The end goes from {', and from '.join(moves)}. "
         f"If the flat phase is taken to end at half its height, that goes from {move(model, 0.5)} for "
-        f"{pretty(first)}. That embedding {verb} the tail, and the experiment on the anatomy of a table asks why.",
+        f"{in_prose(first)}. That embedding {verb} the tail, and the experiment on the anatomy of a table asks why.",
     )

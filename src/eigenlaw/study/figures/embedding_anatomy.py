@@ -27,7 +27,7 @@ from eigenlaw.study.kit import (
     at_most,
     within,
 )
-from eigenlaw.study.model_panels import featured
+from eigenlaw.study.model_panels import featured, in_prose
 from eigenlaw.study.shared_claims import off_protocol
 from eigenlaw.study.shared_text import band_note, median_spectrum, spectra_of
 
@@ -222,7 +222,7 @@ def answer(results: Results, fits: FitTable) -> Answer:
     lengths = results["profiles"][first]["length"]
     return Answer(
         f"The context exponent, {alpha['random']:.2f} for a random table, is {alpha['lengths']:.2f} with the row "
-        f"lengths of {pretty(first)} and {alpha['directions']:.2f} with its directions; a synthetic one gives "
+        f"lengths of {in_prose(first)} and {alpha['directions']:.2f} with its directions; a synthetic one gives "
         f"{alpha['shrunk']:.2f} (lecture: {LECTURE_TRAINED}).",
         f"In that model the rarest tokens' rows are {lengths[0] / lengths[-1]:.1f} times as long as the most frequent "
         f"ones, and the whole table gives {alpha['whole']:.2f}. The token spectrum alone predicts the context exponent "

@@ -21,7 +21,7 @@ from eigenlaw.study.kit import (
     Window,
     at_least,
 )
-from eigenlaw.study.model_panels import featured
+from eigenlaw.study.model_panels import featured, in_prose
 from eigenlaw.study.shared_claims import lecture_exponent
 from eigenlaw.study.shared_text import UNDERLAY
 
@@ -121,17 +121,17 @@ def details(sheet: Sheet, results: Results, fits: FitTable) -> None:
 
 def claims(results: Results, fits: FitTable, *, lecture: Positive, exponent: Positive) -> Iterator[Claim]:
     for name in results["pretrained"]:
-        what = f"The tail of the token spectrum of {pretty(name)}"
+        what = f"The tail of the token spectrum of {in_prose(name)}"
         claim = lecture_exponent(f"lecture.{name}", what, fits, name, LECTURE_ALPHA, lecture)
         yield claim.unless(fits.window(name) != LECTURE_WINDOW, "not the lecture's ranks, 100–700")
     for name in results["models"]:
         statement = (
-            f"Near its edge, the spectrum of {pretty(name)} is steeper than a random table's ({fits.ranks(name)})."
+            f"Near its edge, the spectrum of {in_prose(name)} is steeper than a random table's ({fits.ranks(name)})."
         )
         yield at_least(f"steeper.{name}", statement, fits.difference(name, f"{name} random"), exponent)
     shown = featured(results["models"], results["pretrained"])[:2]
     gap, name = min((fits.difference(f"{name} bulk random", f"{name} bulk"), name) for name in shown)
-    where = f"the least gap in α: {pretty(name)}, {fits.ranks(f'{name} bulk')}"
+    where = f"the least gap in α: {in_prose(name)}, {fits.ranks(f'{name} bulk')}"
     yield at_least(
         "flatter",
         f"In the bulk, the table of {' and of '.join(map(pretty, shown))} is flatter than a random one ({where}).",
@@ -148,9 +148,11 @@ def _moves(fits: FitTable, key: str) -> str:
 def answer(results: Results, fits: FitTable) -> Answer:
     first, *others = featured(results["models"], results["pretrained"])[:2]
     bulk, edge = (fits.difference(key, f"{key} random").value for key in (f"{first} bulk", first))
-    more = [f"For {pretty(name)}, α goes {_moves(fits, f'{name} bulk')}, and {_moves(fits, name)}." for name in others]
+    more = [
+        f"For {in_prose(name)}, α goes {_moves(fits, f'{name} bulk')}, and {_moves(fits, name)}." for name in others
+    ]
     return Answer(
-        f"Training takes the token exponent of {pretty(first)} {_moves(fits, f'{first} bulk')}, and "
+        f"Training takes the token exponent of {in_prose(first)} {_moves(fits, f'{first} bulk')}, and "
         f"{_moves(fits, first)}, which reach the cutoff (lecture: {LECTURE_ALPHA}).",
         " ".join(
             [
