@@ -6,6 +6,7 @@ dependencies:
   - numpy=2.4
   - scipy=1.17
   - matplotlib-base
+  - seaborn-base
   - packaging<26
   - pip
   - pip:
