@@ -12,6 +12,7 @@ from pathlib import Path
 
 STATE = Path(".snakemake/eigenlaw")
 MARKER = STATE / "out-of-date"
+BEGAN = STATE / "began"  # when the latest run did; in each order, it would have them all rewritten by every run
 
 
 def outdate(outputs: Iterable[str]) -> None:

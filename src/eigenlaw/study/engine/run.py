@@ -27,7 +27,7 @@ _PACKAGES = ("numpy", "scipy", "torch", "transformers", "tokenizers", "matplotli
 
 
 def run(order: dict[str, Any]) -> float:
-    """`order` has the planned `recipe`, its `code`, the checksum of the `package`, the `device`, `rule` and `run`.
+    """`order` has the planned `recipe`, its `code`, the checksum of the `package`, the `device` and the `rule`.
 
     The receipt records what the job really read, which may have changed since then. Returns the seconds taken.
     """
@@ -50,7 +50,7 @@ def run(order: dict[str, Any]) -> float:
         outputs={path: digests.of(path) for path in recipe["outputs"]},
         device=used,
         packages={name: str(sys.modules[name].__version__) for name in _PACKAGES if name in sys.modules},
-        run=order["run"],
+        run=marker.BEGAN.read_text(encoding="utf-8"),
         ended=datetime.now(UTC).isoformat(),
         seconds=round(time.monotonic() - start, 2),
         peak_memory_mb=round(peak),

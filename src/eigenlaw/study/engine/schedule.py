@@ -33,7 +33,7 @@ _PRESENTED = ("fits", "figures", "report", "sweep")
 
 class Schedule:
     def __init__(self, host: Host, overlay: Mapping[str, Any]) -> None:
-        self._host, self._began = host, datetime.now(UTC).isoformat()
+        self._host, self._began = host, datetime.now(UTC)
         if not overlay and (host.asks_only_for("archive") or not host.decides):
             overlay = folder.saved_settings(overlaid=True)
             if overlay and host.decides:
@@ -118,7 +118,7 @@ class Schedule:
             if self._host.runs_jobs_itself and (job in self._stale or not Path(output[0]).exists()):
                 self._server(kind)
             content = {"recipe": recipe, "code": code, "package": self._recipes.package, "device": self._device(job)}
-            text = json.dumps(content | {"rule": self._rules().get(output[0], ""), "run": self._began})
+            text = json.dumps(content | {"rule": self._rules().get(output[0], "")})
             if not order.exists() or order.read_bytes() != text.encode():
                 write_text(order, text)
         return launch.command(order, kind, "python" if self._host.uses_conda else sys.executable)
@@ -154,7 +154,7 @@ class Schedule:
     def explain(self) -> None:
         """After a failure, so that its cause is the last thing on the screen."""
         for key, log in unfinished(folder.RESULTS).items():
-            if log.stat().st_mtime >= datetime.fromisoformat(self._began).timestamp():
+            if log.stat().st_mtime >= self._began.timestamp():
                 last = log.read_text(errors="replace").strip().splitlines()[-1:] or ["it was stopped"]
                 logger.error(f"{key} did not finish ({log}): {last[0]}")
 
@@ -196,6 +196,7 @@ class Schedule:
         return stale
 
     def _record_the_run(self) -> None:
+        write_text(marker.BEGAN, self._began.isoformat())
         folder.set_aside(self._found.outdated)
         folder.save_settings(self._config.written, overlaid=self._overlaid)
         if self._config.variants:
