@@ -86,6 +86,13 @@ def rows_of(case: str) -> Rows:
         yield from ((f"n/D {ratio}", FITS[case][1], partial(trial, case, ratio)) for ratio in FITS[case][0])
 
 
+def mean_in_words(name: str, values: np.ndarray) -> str:
+    """The mean over the draws. The bias also gets its standard error."""
+    if name == "bias":
+        return f"bias {values.mean():.3f} (s.e. {values.std() / np.sqrt(len(values)):.3f})"
+    return f"{name} {values.mean():.3f}"
+
+
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--draws", type=int, default=50, help="costly cases take a share of them")
@@ -99,10 +106,7 @@ def main(arguments: list[str] | None = None) -> None:
                 run(stream(options.seed, f"{case.removesuffix('-named')} {name} {draw}")) for draw in range(count)
             ]
             values = {key: np.array([each[key] for each in trials], dtype=float) for key in trials[0]}
-            texts = [
-                f"{key} {each.mean():.3f}" + f" (s.e. {each.std() / np.sqrt(count):.3f})" * (key == "bias")
-                for key, each in values.items()
-            ]
+            texts = [mean_in_words(key, each) for key, each in values.items()]
             print(f"{case} {name}, {count} draws: {', '.join(texts)}", flush=True)
 
 

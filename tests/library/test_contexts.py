@@ -1,13 +1,16 @@
 import itertools
+from unittest import mock
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import eigenlaw as el
 from eigenlaw.base.device import on_device
+from eigenlaw.base.threads import one_blas_thread
 from eigenlaw.data.text import Text
 from eigenlaw.data.zipf import ZipfSource
 from eigenlaw.representations.contexts import (
@@ -48,8 +51,14 @@ def test_tables_that_share_their_pair_counts_keep_their_own_covariances(rng):
 
 def test_a_wide_table_in_strips_with_borrowed_products(rng, monkeypatch):
     monkeypatch.setattr("eigenlaw.base.device._MANY_ENTRIES", 1)
-    with on_device("cpu", borrow=True):
-        assert_equals_windows([rng.integers(0, 40, size) for size in (90, 33)], rng.normal(size=(50, 70)), 3)
+    documents = [rng.integers(0, 40, size) for size in (90, 33)]
+    with (
+        one_blas_thread(),  # as in a job of the study; other threads do not borrow
+        on_device("cpu", borrow=True),
+        mock.patch("torch.sparse_csr_tensor", wraps=torch.sparse_csr_tensor) as borrowed,
+    ):
+        assert_equals_windows(documents, rng.normal(size=(50, 70)), 3)
+    assert borrowed.call_count == 2, "once for each lag"
 
 
 def test_projections_together_are_those_drawn_in_turn(rng):

@@ -1,9 +1,11 @@
 import gzip
+import io
 import json
 import subprocess
 import sys
 import tracemalloc
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +16,7 @@ from numpy.testing import assert_allclose
 
 import eigenlaw as el
 from eigenlaw.base.errors import InputError
-from eigenlaw.readers import text_tables
+from eigenlaw.readers import table_text, text_tables
 from eigenlaw.readers.documents import read_documents
 from eigenlaw.readers.files import FileRows
 from eigenlaw.readers.reading import Reading
@@ -232,6 +234,8 @@ def test_quotes_that_swallow_rows_are_refused_and_the_remedy_works(tmp_path, rng
 @pytest.mark.parametrize("at", range(206, 215))
 def test_an_odd_line_is_found_on_either_side_of_a_chunks_end(tmp_path, rng, monkeypatch, delimiter, at):
     monkeypatch.setattr(text_tables, "CHUNK_CELLS", 35)
+    monkeypatch.setattr(text_tables, "thread_count", lambda: 1 + at % 3)
+    monkeypatch.setattr(table_text, "_BLOCK", 50)
     rows = rng.normal(size=(230, 4)).round(5)
     lines, path = lines_of(rows, delimiter, {5: '"two\nlines"'}), tmp_path / "a.csv"
     path.write_text("\n".join([*lines[:at], "", "# a remark, of 1 2 3 4 5 6 7 8 words", *[""] * 20, *lines[at:]]))
@@ -240,6 +244,38 @@ def test_an_odd_line_is_found_on_either_side_of_a_chunks_end(tmp_path, rng, monk
         path.write_text("\n".join([*lines[:at], delimiter.join(odd), *lines[at:]]))
         with pytest.raises(ValueError, match=f"line {at + 2} {message}"):
             cells(path)
+
+
+@pytest.mark.parametrize(("delimiter", "padded"), [(",", False), (",", True), ("\t", False), (" ", False)])
+def test_a_piece_is_inside_quotes_exactly_when_the_parser_says_so(rng, delimiter, padded):
+    layout, answers = SimpleNamespace(delimiter=delimiter, padded=padded), set()
+    for _ in range(200):
+        text = "".join(rng.choice([*'""" \na', delimiter], size=rng.integers(1, 14))) + "\n"
+        try:
+            separator = r"\s+" if delimiter == " " else delimiter
+            pd.read_csv(io.StringIO("a\n" + text), sep=separator, skipinitialspace=padded, usecols=[0], index_col=False)
+            expected = False
+        except pd.errors.ParserError as error:
+            expected = "inside string" in str(error)
+        assert table_text._ends_in_quotes(text.encode(), layout, starts_in_quotes=False) == expected, repr(text)
+        answers.add(expected)
+    assert answers == {False, True}
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_labels_of_several_lines_are_never_cut_between_pieces(tmp_path, rng, monkeypatch, threads):
+    monkeypatch.setattr(text_tables, "CHUNK_CELLS", 35)
+    monkeypatch.setattr(text_tables, "thread_count", lambda: threads)
+    monkeypatch.setattr(table_text, "_BLOCK", 50)
+    rows = rng.normal(size=(400, 4)).round(5)
+    labels = ['"one\nand,\ntwo"', '5" disk', '"she said ""no""\n"', "plain", '"ends in a comma,"']
+    lines = lines_of(rows, ",", dict(enumerate(rng.choice(labels, len(rows)))))
+    (tmp_path / "a.csv").write_text("\n".join(lines))
+    assert_allclose(cells(tmp_path / "a.csv"), rows)
+    text = "\n".join([*lines, "last,1,2"])
+    (tmp_path / "a.csv").write_text(text)
+    with pytest.raises(ValueError, match=f"line {len(text.splitlines())} has 3 cells"):
+        cells(tmp_path / "a.csv")
 
 
 def test_a_tables_memory_does_not_grow_with_its_rows(tmp_path, monkeypatch):

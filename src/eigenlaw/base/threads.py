@@ -19,6 +19,11 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
+def thread_count() -> int:
+    """The number of threads that BLAS may use, which `OMP_NUM_THREADS` sets."""
+    return min((pool["num_threads"] for pool in _blas().info()), default=1)
+
+
 def one_blas_thread() -> Any:
     """A context manager inside which BLAS uses one thread.
 
@@ -34,17 +39,32 @@ def side_by_side(function: Callable[[Any], T], items: Iterable[Any]) -> Iterator
     making of later ones.
     """
     first = list(islice(items := iter(items), 2))
-    workers = min((pool["num_threads"] for pool in _blas().info()), default=1) if len(first) > 1 else 1
+    workers = thread_count() if len(first) > 1 else 1
     first += islice(items, max(0, workers - 2))
     items = chain(first, items)
     if uses_torch() or not 1 < workers <= len(first):  # other threads would not see the device
         yield from map(function, items)
         return
-    pending: deque[Future[T]] = deque()
     # OpenBLAS has one limit for the process, but MKL has one for each thread, so each worker sets its own as well.
-    with one_blas_thread(), ThreadPoolExecutor(workers, initializer=one_blas_thread) as pool:
+    with one_blas_thread():
+        yield from ahead(function, items, workers, one_blas_thread)
+
+
+def ahead(
+    function: Callable[[Any], T], items: Iterable[Any], workers: int, prepare: Callable[[], object] | None = None
+) -> Iterator[T]:
+    """Yields `function(item)` for each item in order, while `workers` threads work on the next few items.
+
+    Each thread first calls `prepare`. With one worker, no thread is started.
+    """
+    if workers == 1:
+        yield from map(function, items)
+        return
+    pending: deque[Future[T]] = deque()
+    with ThreadPoolExecutor(workers, initializer=prepare) as pool:
         for item in items:
             pending.append(pool.submit(function, item))
             if len(pending) > workers + 1:
                 yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+        while pending:
+            yield pending.popleft().result()

@@ -43,7 +43,7 @@ def first_unusable(rows: Array, gaps: bool = False) -> tuple[int, int] | None:
     with np.errstate(over="ignore", invalid="ignore"):
         # A weighted sum shows any such term, and is much cheaper than a test of each. Unequal weights do not cancel.
         weights = np.linspace(1, 2, rows.shape[1], dtype=rows.dtype)
-        if rows.dtype.itemsize >= 4 and (np.abs(rows @ weights) <= largest).all():
+        if rows.dtype.itemsize >= 4 and (np.abs(np.vecdot(rows, weights)) <= largest).all():
             return None
         usable = np.abs(rows) <= largest
     if gaps:

@@ -12,7 +12,6 @@ from eigenlaw.base.notes import Note
 from eigenlaw.readers.numbers import number
 from eigenlaw.readers.reading import Source, counted
 from eigenlaw.readers.table_layout import Layout, split
-from eigenlaw.readers.table_text import Feed
 
 _SUMMARIES = {
     spelled(grand + word + colon)
@@ -57,12 +56,15 @@ class Sieve:
         self.last: list[Lines] = []  # summaries, unless data follow
         self.sums = [(0, np.zeros(1))]  # the count and sum of the rows up to each summary, and of all
 
-    def data(self, lines: Lines, feed: Feed) -> Iterator[Lines]:
-        """The rows of `lines` that are data. The others are recorded as left out, or refused."""
+    def data(self, lines: Lines, text: bytes, first: int) -> Iterator[Lines]:
+        """The rows of `lines` that are data. The others are recorded as left out, or refused.
+
+        `text` holds the lines as they were written, and begins at the line number `first`.
+        """
         keep, done = np.ones(len(lines.starts), bool), 0
-        odd, empty = self._odd(lines, feed)
+        odd, empty = self._odd(lines, text)
         look = len(odd) or (len(empty) and (self.layout.width == 1 or self.gaps))
-        written = feed.written(lines.starts[0]) if look else []
+        written = text.split(b"\n")[lines.starts[0] - first :] if look else []
         if self.gaps and self.layout.delimiter != " ":
             mark = self.layout.delimiter.encode()
             empty = empty[[mark not in written[at] for at in lines.starts[empty] - lines.starts[0]]]
@@ -106,7 +108,7 @@ class Sieve:
             text = f"its first line states {self.layout.stated_rows:,} vectors, and {self.rows:,} follow"
             self.source.notices.append(Note("rows_missing", text))
 
-    def _odd(self, lines: Lines, feed: Feed) -> tuple[Array, Array]:
+    def _odd(self, lines: Lines, text: bytes) -> tuple[Array, Array]:
         """The rows that need a look, and those that are empty."""
         import pandas as pd
 
@@ -122,7 +124,7 @@ class Sieve:
         for c, cells in enumerate(map(lines.cells, (0, 1))):
             if cells.dtype.hasobject and not self.summaries.isdisjoint(cells):
                 odd |= [cell in self.summaries for cell in cells]
-            if cells.dtype.hasobject and c == 0 and feed.holds(b"#"):
+            if cells.dtype.hasobject and c == 0 and b"#" in text:
                 odd |= [str(cell).startswith("#") for cell in cells]
         if layout.numbered and lines.numbers.shape[1] > 2:
             names = [number(layout.names[c], layout.decimal) for c in layout.numeric[-2:]]

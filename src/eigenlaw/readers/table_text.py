@@ -1,23 +1,21 @@
 """The text of a table, within the limits on a line."""
 
-import io
 import itertools
 import re
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-import numpy as np
-
 from eigenlaw.base.errors import InputError
 from eigenlaw.readers.limits import TABLE_CELLS, TABLE_LINE
 from eigenlaw.readers.opening import open_text
 from eigenlaw.readers.reading import Reading, Source, counted
+from eigenlaw.readers.table_layout import Layout
 
 _HEAD_LINES, _HEAD_CHARACTERS = 200, 2**17
-_MOST_HELD = 2**28  # bytes
+_BLOCK = 2**17  # characters that are read at once
+_LONGEST_CELL = 2**28  # bytes
 
 
 @contextmanager
@@ -51,48 +49,71 @@ def all_lines(file: IO[str]) -> Iterator[str]:
     return iter(lambda: _checked(file.readline(TABLE_LINE + 1)), "")
 
 
-class Feed(io.RawIOBase):
-    """The stream that pandas parses, in UTF-8: first `start`, which begins at line number `line`, then the file.
+def pieces(start: str, file: IO[str], size: int, layout: Layout) -> Iterator[bytes]:
+    """The text `start` and then the rest of the file, in UTF-8, in pieces of about `size` bytes.
 
-    It keeps its lines until `forget` is called, so that an odd row can be seen as it was written.
+    Each piece can be parsed by itself. It ends where a row does, and begins with an added line that numbers the
+    columns. That line has one column more than the table, in which a row that is too long will show. Only a quote that
+    stays open for `_LONGEST_CELL` bytes is cut, and the parser then refuses it.
     """
+    names = layout.delimiter.join(map(str, range(layout.width + 1))).encode() + b"\n"
+    blocks = itertools.chain([start.encode(errors="replace")], iter(lambda: _whole_lines(file, _BLOCK), b""))
+    for first in blocks:
+        parts, length = [names, first], len(first)
+        while length < size and (block := next(blocks, b"")):
+            parts.append(block)
+            length += len(block)
+        piece = b"".join(parts)
+        if layout.quotes and _ends_in_quotes(piece, layout, starts_in_quotes=False):
+            piece += _rest_of_row(file, layout)
+        yield piece
 
-    def __init__(self, start: str, file: IO[str], line: int) -> None:
-        self.start, self.file, self.line, self.held = start, file, line, 0
-        self.pieces: deque[tuple[int, int, bytes]] = deque()  # the first line, the one after the last, and the text
 
-    def readable(self) -> bool:
-        return True
+def _whole_lines(file: IO[str], characters: int) -> bytes:
+    """That many characters of the file, and the rest of the line in which they end, in UTF-8."""
+    text = file.read(characters)
+    if "\0" in text:
+        _checked(text)
+    if not text.endswith("\n"):
+        text += next(all_lines(file), "")
+    return text.encode(errors="replace")
 
-    def read(self, size: int = -1) -> bytes:
-        """The next whole lines, whatever the `size`."""
-        text, self.start = self.start or self.file.read(2**17), ""
-        piece = (text + ("" if text.endswith("\n") else next(all_lines(self.file), ""))).encode(errors="replace")
-        if b"\0" in piece:
-            _checked(text)
-        lines = np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")) + (piece[-1:] not in b"\n")
-        first, self.line = self.line, self.line + int(lines)
-        self.pieces.append((first, self.line, piece))
-        self.held += len(piece)
-        if self.held > _MOST_HELD:
-            raise InputError(
-                f"from line {self.pieces[0][0]} on, a quote is never closed or the rows are far longer than the first; "
-                "repair it, or give --no-quotes"
-            )
-        return piece
 
-    def holds(self, mark: bytes) -> bool:
-        """Whether `mark` occurs in the lines that are still kept."""
-        return any(mark in piece for *_, piece in self.pieces)
+def _rest_of_row(file: IO[str], layout: Layout) -> bytearray:
+    """The next lines of a file that stands inside a quoted cell, up to the end of that cell's row."""
+    rest = bytearray()
+    for text in all_lines(file):
+        line = text.encode(errors="replace")
+        rest += line
+        if len(rest) > _LONGEST_CELL or not _ends_in_quotes(line, layout, starts_in_quotes=True):
+            break
+    return rest
 
-    def written(self, first: int) -> list[bytes]:
-        """The lines from `first` on that have been read."""
-        return b"".join(piece for *_, piece in self.pieces).split(b"\n")[first - self.pieces[0][0] :]
 
-    def forget(self, before: int) -> None:
-        """Drops the pieces of text that end before the line `before`."""
-        while self.pieces and self.pieces[0][1] <= before:
-            self.held -= len(self.pieces.popleft()[2])
+def _ends_in_quotes(text: bytes, layout: Layout, *, starts_in_quotes: bool) -> bool:
+    """Whether these whole lines end inside a quoted cell, as the parser will read them.
+
+    An even run of quote marks changes nothing. An odd run that stands where a cell could begin either opens a cell or
+    closes one. Any other odd run closes a cell or is a letter, as in `5" disk`, and so leaves the text outside quotes
+    whatever came before. The search goes backwards, and stops at the first such run.
+    """
+    separators = b" \t\n" if layout.delimiter == " " else layout.delimiter.encode() + b"\n"
+    switched, start = False, len(text)
+    while end := text.rfind(b'"', 0, start) + 1:
+        start = _start_of_run(text, end, b'"')
+        if (end - start) % 2:
+            cell = _start_of_run(text, start, b" ") if layout.padded else start
+            if cell > 0 and text[cell - 1] not in separators:
+                return switched
+            switched = not switched
+    return switched != starts_in_quotes
+
+
+def _start_of_run(text: bytes, end: int, mark: bytes) -> int:
+    """Where the run of `mark` begins that ends just before the position `end`."""
+    while text.endswith(mark, 0, end):
+        end -= 1
+    return end
 
 
 def _checked(line: str) -> str:

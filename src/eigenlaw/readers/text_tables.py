@@ -1,9 +1,11 @@
 """CSV, TSV and space-separated text as a table. pandas parses it, some thousand rows at a time."""
 
 import csv
+import io
+import itertools
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,14 +15,16 @@ import numpy as np
 from eigenlaw.base.arrays import Array
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.notes import Note
+from eigenlaw.base.threads import ahead, thread_count
 from eigenlaw.readers.numbers import number
 from eigenlaw.readers.reading import Reading, Source, counted
 from eigenlaw.readers.table_layout import DELIMITERS, Layout
 from eigenlaw.readers.table_lines import Lines, Sieve
-from eigenlaw.readers.table_text import Feed, table_text
+from eigenlaw.readers.table_text import pieces, table_text
 from eigenlaw.readers.tables import Batch, Table, parsed_lists
 
 CHUNK_CELLS = 500_000  # no power of two, with which the columns of a chunk would compete for the same cache lines
+_MOST_PARSERS = 4  # threads; more would wait for the one that sums the rows
 
 
 @contextmanager
@@ -45,13 +49,12 @@ def text_table(
         data = head[start - 1 :]
         # pandas has a cost for each column of a chunk, so a wide table gets more cells.
         rows = max(CHUNK_CELLS // layout.width, min(CHUNK_CELLS // 128, 8 * CHUNK_CELLS // layout.width))
-        rows = max(1, min(rows, 2**25 * len(data) // sum(map(len, data))))
-        # One more column than the table has shows a row that is too long.
-        names = layout.delimiter.join(map(str, range(layout.width + 1))) + "\n"
-        feed = Feed(names + "".join(data), file, start + reading.skip_rows - 1)
-        yield Table(
-            layout.names, layout.kinds, _batches(feed, rows, layout, Sieve(layout, source, labels, reading.gaps))
-        )
+        line_length = sum(map(len, data)) / len(data)
+        rows = max(1, min(rows, int(2**25 / line_length)))
+        texts = pieces("".join(data), file, int(0.9 * rows * line_length), layout)  # most then make one chunk
+        sieve = Sieve(layout, source, labels, reading.gaps)
+        with closing(_batches(texts, start + reading.skip_rows, rows, layout, sieve)) as batches:
+            yield Table(layout.names, layout.kinds, batches)
 
 
 def _first_trial(head: list[str], layout: Layout) -> int:
@@ -95,14 +98,22 @@ def _short(cells: list[str]) -> str:
     return " ".join(cells).strip()[:40]
 
 
-def _batches(feed: Feed, rows: int, layout: Layout, sieve: Sieve) -> Iterator[Batch]:
-    line = feed.line + 1
+def _batches(
+    texts: Iterator[bytes], line: int, rows: int, layout: Layout, sieve: Sieve
+) -> Generator[Batch, None, None]:
+    """The data in these pieces of text, of which the first begins at the number `line`. Threads parse ahead."""
+
+    def parse(text: bytes) -> tuple[bytes, Iterator[Lines]]:
+        chunks = (_lines(frame, layout) for frame in _frames(text, rows, layout))
+        return text, itertools.chain([next(chunks)], chunks)  # later chunks wait, so that the memory stays bounded
+
     try:
-        for frame in _frames(feed, rows, layout):
-            lines = _lines(frame, line, layout)
-            del frame  # before the rows are summed, and the next is parsed
-            yield from (_batch(each, layout) for each in sieve.data(lines, feed))
-            feed.forget(line := line + int(lines.spans.sum()))
+        for text, chunks in ahead(parse, texts, min(thread_count(), _MOST_PARSERS)):
+            first = line - 1  # the piece begins with an added line
+            for chunk in chunks:
+                lines = replace(chunk, starts=line + chunk.starts)
+                yield from (_batch(each, layout) for each in sieve.data(lines, text, first))
+                line += int(lines.spans.sum())
     except (InputError, UnicodeError):
         raise
     except (ValueError, OverflowError) as error:
@@ -111,17 +122,18 @@ def _batches(feed: Feed, rows: int, layout: Layout, sieve: Sieve) -> Iterator[Ba
     sieve.finish()
 
 
-def _frames(feed: Feed, rows: int, layout: Layout) -> Any:
+def _frames(text: bytes, rows: int, layout: Layout) -> Any:
     import pandas as pd
 
+    words = {str(c): object for c, kind in enumerate(layout.kinds) if kind in ("text", "opaque")}  # 007 is not 7
     return pd.read_csv(
-        feed,
+        io.BytesIO(text),
         sep=r"\s+" if layout.delimiter == " " else layout.delimiter,
         decimal=layout.decimal if layout.decimal != layout.delimiter else ".",
         quoting=csv.QUOTE_MINIMAL if layout.quotes else csv.QUOTE_NONE,
         skipinitialspace=layout.padded,
         usecols=range(layout.width + 1),
-        dtype={str(c): object for c, kind in enumerate(layout.kinds) if kind in ("text", "opaque")},  # 007 is not 7
+        dtype=words or None,  # with a dict, even an empty one, pandas makes a Series of every column
         index_col=False,
         keep_default_na=False,
         na_values=[""],
@@ -131,8 +143,8 @@ def _frames(feed: Feed, rows: int, layout: Layout) -> Any:
     )
 
 
-def _lines(frame: Any, first: int, layout: Layout) -> Lines:
-    """The rows of a frame that pandas parsed from the line `first` on.
+def _lines(frame: Any, layout: Layout) -> Lines:
+    """The rows of a frame that pandas parsed, with its lines numbered from 0.
 
     pandas leaves a column as text if one cell is no plain number. The other columns are taken out all at once, since
     asking for each costs as much as parsing some hundred cells.
@@ -148,7 +160,7 @@ def _lines(frame: Any, first: int, layout: Layout) -> Lines:
             numbers[:, places[c]] = [number(str(cell), layout.decimal) for cell in cells]
         if layout.quotes and cells.dtype.hasobject and "\n" in "".join(map(str, cells)):
             spans += [str(cell).count("\n") for cell in cells]
-    starts = first + np.cumsum(spans) - spans
+    starts = np.cumsum(spans) - spans
     return Lines(starts, spans, numbers, lambda c: others[c] if c in others else numbers[:, places[c]])
 
 

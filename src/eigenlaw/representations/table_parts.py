@@ -8,7 +8,7 @@ from eigenlaw.base.arrays import Array
 def split_rows(p: Array, table: Array) -> tuple[Array, Array]:
     """The lengths r (V,) and the unit directions u (V, m) of the table's rows, measured from their mean.
 
-    Row t is e_t = μ + r_t u_t, where μ = Σ p_t e_t. A shift of the whole table changes neither r nor u.
+    Row t is e_t = μ + r_t ê_t, where μ = Σ π_t e_t. A shift of the whole table changes neither r nor ê.
     """
     rows = table - p.astype(table.dtype) @ table
     lengths = np.linalg.norm(rows, axis=1)

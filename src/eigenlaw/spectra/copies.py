@@ -22,7 +22,18 @@ class CopyCount:
     def add(self, rows: Array) -> None:
         step = max(1, _CHUNK // rows.shape[1])
         for start in range(0, len(rows), step):
-            self._append(_hashes(rows[start : start + step], self._limit))
+            self.add_hashes(self.hashes(rows[start : start + step]))
+
+    def hashes(self, rows: Array) -> Array:
+        """The hashes of those rows that could still change the count. Several threads may ask at once."""
+        return _hashes(rows, self._limit)
+
+    def add_hashes(self, keys: Array) -> None:
+        """Counts the rows for which `hashes` gave these keys."""
+        self._keys.append(keys[keys <= self._limit])
+        self._held += len(self._keys[-1])
+        if self._held > 2 * _MOST_KEYS:
+            self._compact()
 
     def copy(self) -> "CopyCount":
         count = CopyCount()
@@ -32,7 +43,7 @@ class CopyCount:
     def merge(self, other: "CopyCount") -> None:
         self._limit = min(self._limit, other._limit)
         for keys in list(other._keys):
-            self._append(keys)
+            self.add_hashes(keys)
 
     def distinct(self) -> float:
         """The number of distinct rows seen: exact while all their hashes fit, and an estimate after that."""
@@ -43,12 +54,6 @@ class CopyCount:
     def error(self) -> float:
         """The relative standard error of `distinct`."""
         return float(np.sqrt((1 - self._limit / 2**64) / _MOST_KEYS))
-
-    def _append(self, keys: Array) -> None:
-        self._keys.append(keys[keys <= self._limit])
-        self._held += len(self._keys[-1])
-        if self._held > 2 * _MOST_KEYS:
-            self._compact()
 
     def _compact(self) -> None:
         keys = np.sort(np.concatenate(self._keys))

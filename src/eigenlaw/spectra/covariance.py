@@ -6,6 +6,7 @@ import numpy as np
 
 from eigenlaw.base.arrays import Array, whole_number
 from eigenlaw.base.errors import InputError
+from eigenlaw.base.threads import side_by_side
 from eigenlaw.spectra.copies import CopyCount, FirstCopies
 from eigenlaw.spectra.groups import GramGroups, PendingGroups, ScatterGroups
 from eigenlaw.spectra.membership import Membership, as_ids, declares_independence
@@ -25,7 +26,7 @@ from eigenlaw.spectra.sketch import Sketch
 from eigenlaw.spectra.solve import eigenvalues, is_mild
 from eigenlaw.spectra.spectrum import Spectrum
 
-_CHECKED_ROWS = 2048
+_CHECKED_VALUES = 2**21
 _GRAM_COLUMNS = 8192
 _SINGLE_EPS = float(np.finfo(np.float32).eps)
 
@@ -146,19 +147,15 @@ class Covariance(PartSums):
         self._require_room(self.n_samples + len(rows), rows.shape[1])
         if self._members and not self._members.independent and len(rows) > len(self._members.coming):
             raise InputError("there are more rows than ids of groups; give one id for each row")
-        copies = self._copies.copy()
-        for start in range(0, len(rows), _CHECKED_ROWS):
-            require_finite(block := rows[start : start + _CHECKED_ROWS], self.n_samples + start)
-            if self.groups != 1:
-                copies.add(block)  # while the block is still in the processor's cache
-        self.dim, self._copies = rows.shape[1], copies
+        self._copies = self._checked_and_counted(rows)
+        self.dim = rows.shape[1]
         kept = self._first.are_first(rows) if self._first else np.ones(len(rows), bool)
         if self._members:
             self._places.append(self._members.take(kept))
         rows = rows[kept] if self._first else rows
+        self._take(rows)
         if self.groups != 1 and len(rows):
             self._sketch.add(rows)
-        self._take(rows)
         return self
 
     def merge(self, other: "Covariance") -> "Covariance":
@@ -302,6 +299,20 @@ class Covariance(PartSums):
         covariance._parts, covariance._shared = list(parts), True
         covariance.n_samples, covariance.dim = sum(part.count for part in parts), len(parts[0].mean)
         return covariance
+
+    def _checked_and_counted(self, rows: Array) -> CopyCount:
+        """The count of distinct rows with these added. It refuses rows that are not finite, and changes nothing."""
+        copies, step = self._copies.copy(), max(1, _CHECKED_VALUES // rows.shape[1])
+
+        def check(start: int) -> Array | None:
+            block = np.ascontiguousarray(rows[start : start + step])
+            require_finite(block, self.n_samples + start)
+            return copies.hashes(block) if self.groups != 1 else None  # while the block is in the processor's cache
+
+        for hashes in side_by_side(check, range(0, len(rows), step)):
+            if hashes is not None:
+                copies.add_hashes(hashes)
+        return copies
 
     def _spectrum(self, values: Array, floor: float, norms: Array, pending: PendingGroups) -> Spectrum:
         notes = [*rank_notes(values, floor), *norm_notes(norms), *dropped_notes(self._first, self.n_samples)]

@@ -4,6 +4,7 @@ import copy
 import itertools
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import numpy as np
 from eigenlaw.base.arrays import Array, whole_number
 from eigenlaw.base.errors import InputError
 from eigenlaw.base.notes import Note
+from eigenlaw.base.threads import one_blas_thread
 from eigenlaw.readers.clocks import counts_rows
 from eigenlaw.readers.containers import file_format
 from eigenlaw.readers.files import FileRows
@@ -26,6 +28,8 @@ from eigenlaw.spectra.layouts import are_spectra, axis_notes, is_list, require_s
 from eigenlaw.spectra.spectrum import Spectrum, load
 
 Files = Sequence[str | os.PathLike[str]]
+
+_WIDE_TABLE = 1024  # columns
 
 
 def read_spectrum(files: Files, reading: Reading, covariance: Covariance | None = None) -> Spectrum:
@@ -110,7 +114,9 @@ def _sum(rows: FileRows, blocks: Iterable[Array], covariance: Covariance) -> int
     zeros = 0
     for block in blocks:
         source = rows.sources[-1]
-        with blamed_on(Path(source.file)):
+        # Text is parsed by other threads meanwhile. That is most of the work, unless the table is very wide.
+        parsed_aside = source.format.startswith("text") and block.shape[1] <= _WIDE_TABLE
+        with blamed_on(Path(source.file)), one_blas_thread() if parsed_aside else nullcontext():
             # Rows that the file states, and that are still to come, are refused before they fill the memory.
             coming = max(0, source.expected - source.n_samples)
             covariance._require_room(covariance.n_samples + len(block) + coming, block.shape[1])

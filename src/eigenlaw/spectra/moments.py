@@ -1,6 +1,6 @@
 """Count, mean and scatter of a set of rows, and their exact merge (Chan, Golub and LeVeque, 1979)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,8 @@ from eigenlaw.base.arrays import Array
 from eigenlaw.base.device import gram
 
 _OCTAVES = 512  # of squared row norms, around 1
-_SLICE_ROWS = 4096  # so few shifted rows stay in the processor's cache until they are multiplied
+_SLICE_ROWS = 4096  # that are multiplied at once
+_STRIP_VALUES = 2**16  # so few stay in a core's own cache while they are shifted, summed and squared
 
 
 @dataclass
@@ -60,14 +61,17 @@ class Moments:
         dtype, count, dim = np.float32 if single else np.float64, sum(map(len, blocks)), blocks[0].shape[1]
         some_rows = np.concatenate([rows[:: max(1, count // 64)] for rows in blocks])
         shift = some_rows.mean(axis=0, dtype=np.float64).astype(dtype)
-        step = max(_SLICE_ROWS, 2 * dim)
-        buffer = np.empty((min(step, max(map(len, blocks))), dim), dtype)
-        scatter, sums, squares = np.zeros((dim, dim)), np.zeros(dim), []
-        for rows in (block[start : start + step] for block in blocks for start in range(0, len(block), step)):
-            shifted = np.subtract(rows, shift, out=buffer[: len(rows)], dtype=dtype)
+        buffer = np.empty((min(count, max(_SLICE_ROWS, 2 * dim)), dim), dtype)
+        scatter, sums, squares, filled = np.zeros((dim, dim)), np.zeros(dim), [], 0
+        for rows in _strips(blocks, min(len(buffer), max(_STRIP_VALUES // dim, 16))):
+            if filled + len(rows) > len(buffer):
+                scatter += gram(buffer[:filled])
+                filled = 0
+            shifted = np.subtract(rows, shift, out=buffer[filled : filled + len(rows)], dtype=dtype)
             sums += np.ones(len(rows), dtype) @ shifted
             squares.append(np.vecdot(shifted, shifted))
-            scatter += gram(shifted)
+            filled += len(rows)
+        scatter += gram(buffer[:filled])
         moments = cls(count, shift + sums / count, scatter, norm_histogram(np.concatenate(squares)), single)
         moments.add_outer(sums / count, -count)
         return moments
@@ -119,6 +123,13 @@ class Moments:
 
     def copy(self) -> "Moments":
         return Moments(self.count, self.mean.copy(), self.scatter.copy(), self.norms, self.single, self.group_sizes)
+
+
+def _strips(blocks: Sequence[Array], size: int) -> Iterator[Array]:
+    """The rows of all blocks, at most `size` at a time."""
+    for block in blocks:
+        for start in range(0, len(block), size):
+            yield block[start : start + size]
 
 
 def joined(group_sizes: Sequence[Array | None]) -> Array | None:
