@@ -9,8 +9,8 @@ from eigenlaw.base.arrays import Array
 from eigenlaw.base.device import gram
 
 _OCTAVES = 512  # of squared row norms, around 1
-_SLICE_ROWS = 4096  # that are multiplied at once
-_STRIP_VALUES = 2**16  # so few stay in a core's own cache while they are shifted, summed and squared
+_SLICE_ROWS = 8192  # that are multiplied at once
+_STRIP_VALUES = 2**17  # so few stay in a core's own cache while they are shifted, summed and squared
 
 
 @dataclass
@@ -79,10 +79,14 @@ class Moments:
     @classmethod
     def total(cls, parts: Sequence["Moments"]) -> "Moments":
         """The moments of all these parts' rows together."""
-        total = parts[0].copy()
-        for part in parts[1:]:
-            total.add(part)
-        return total
+        counts, means = np.array([part.count for part in parts]), np.array([part.mean for part in parts])
+        mean = means[0] + counts @ (means - means[0]) / counts.sum()
+        gaps = (means - mean) * np.sqrt(counts)[:, None]
+        scatter = gaps.T @ gaps  # between the parts
+        for part in parts:
+            scatter += part.scatter
+        norms, single = np.sum([part.norms for part in parts], axis=0), any(part.single for part in parts)
+        return cls(int(counts.sum()), mean, scatter, norms, single, joined([part.group_sizes for part in parts]))
 
     def add(self, other: "Moments") -> None:
         """Adds the rows of `other`, in place."""
