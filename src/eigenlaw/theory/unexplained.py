@@ -1,6 +1,6 @@
 """The variance of a new random feature that n earlier ones leave unexplained, and the tail exponent that it gives.
 
-If a kernel's eigenvalues fall as j^−β, this variance falls as n^(1−β). One Cholesky factor holds it for every n.
+If a kernel's eigenvalues fall as j^−η, this variance falls as n^(1−η). One Cholesky factor holds it for every n.
 """
 
 import numpy as np
@@ -29,13 +29,13 @@ def unexplained_variances(kernel: Array, held_out: int) -> Array:
 
 
 def tail_exponents(unexplained: Array, widths: Array) -> Array:
-    """β at each width n, from the fall of the `unexplained` variance (…, n) between n/2 and 2n features."""
+    """η at each width n, from the fall of the `unexplained` variance (…, n) between n/2 and 2n features."""
     first, last = widths // 2, 2 * widths
     return 1 + np.log(unexplained[..., first - 1] / unexplained[..., last - 1]) / np.log(last / first)
 
 
 def isotropic_exponent(activation: str, dim: int) -> float:
-    """The exact β of "relu" or "step" for an input with `dim` equal eigenvalues.
+    """The exact η of "relu" or "step" for an input with `dim` equal eigenvalues.
 
     The eigenfunctions are spherical harmonics. About k^(dim−1) of them have degree up to k, and degree k has the
     eigenvalue k^−(dim+2) for ReLU and k^−dim for the step.

@@ -20,17 +20,17 @@ from eigenlaw.theory.unexplained import isotropic_exponent, tail_exponents
 
 ABOUT = ex.About(
     title="ReLU loses the input's exponent, and monomials approach it",
-    formula=r"$\lambda_j \propto j^{-\beta} \quad \Rightarrow \quad "
-    r"\mathrm{Var}(\text{a new feature} \mid n \text{ others}) \propto n^{1-\beta}$",
+    formula=r"$\lambda_j \propto j^{-\eta} \quad \Rightarrow \quad "
+    r"\mathrm{Var}(\text{a new feature} \mid n \text{ others}) \propto n^{1-\eta}$",
     question="The theorem covers monomials. Do ReLU, tanh and other activations keep the input's exponent too?",
     shows="Take $n$ random features, and predict a new one from them by linear regression. The variance that is left "
-    r"belongs to the part of the spectrum past rank $n$, so its fall with $n$ gives the tail exponent $\beta$. An "
+    r"belongs to the part of the spectrum past rank $n$, so its fall with $n$ gives the tail exponent $\eta$. An "
     r"activation that keeps the input's exponent $\alpha$ has a curve that climbs towards the dashed line, as those of "
     "$y^2$ and $y^3$ do. The input has infinitely many coordinates. The last panel tests the method on inputs with "
-    r"only $m$ equal eigenvalues, for which ReLU has exactly $\beta = (m + 2)/(m - 1)$. Curves are medians over "
+    r"only $m$ equal eigenvalues, for which ReLU has exactly $\eta = (m + 2)/(m - 1)$. Curves are medians over "
     "draws of $W$, and bands show their range.",
     argument=r"The known answer tends to 1 as $m$ grows. A power-law input behaves like one with ever more "
-    r"dimensions, because more features resolve more of its weak directions. So ReLU's $\beta$ sinks towards 1, "
+    r"dimensions, because more features resolve more of its weak directions. So ReLU's $\eta$ sinks towards 1, "
     r"whatever $\alpha$ is. The lecture's $\alpha$ of 1.31 leaves little room above 1, and there ReLU stays as near "
     r"to $\alpha$ as $y^2$ does at any practical width. That is why it looks preserved.",
     status=r"Proved for ReLU and the step, at infinite width: the variance past rank $j$ is at least a constant times "
@@ -44,7 +44,7 @@ CONTROLS = ("y", "y^2", "y^3")
 ROUGH = ("relu", "step")  # their exponents are known for isotropic inputs, and they provably lose a power law
 ISOTROPIC_DIMS = (3, 4, 6)
 LECTURE_INPUTS = 10_000
-WIDTH, BETA = "width $n$", r"tail exponent $\beta$"
+WIDTH, TAIL_EXPONENT = "width $n$", r"tail exponent $\eta$"
 
 
 class Case(TypedDict):
@@ -53,7 +53,7 @@ class Case(TypedDict):
 
 
 class Middles(TypedDict):
-    """Whole spectra at several widths, whose middle eigenvalues give a second estimate of β."""
+    """Whole spectra at several widths, whose middle eigenvalues give a second estimate of η."""
 
     alpha: float
     widths: list[int]
@@ -113,13 +113,13 @@ def fit(fits: ex.FitTable, results: Results) -> None:
 
 
 def _widths(results: Results) -> ex.Array:
-    """The widths at which β is taken, two to an octave. Each needs twice as many features."""
+    """The widths at which η is taken, two to an octave. Each needs twice as many features."""
     last = results["features"] // 2
     first = min(64, last // 4)
     return np.round(np.geomspace(first, last, 1 + round(2 * np.log2(last / first)))).astype(int)
 
 
-def _betas(results: Results, draws: list[Unexplained], name: str) -> ex.Array:
+def _exponents(results: Results, draws: list[Unexplained], name: str) -> ex.Array:
     """(draws, widths)."""
     return tail_exponents(np.array([each[name] for each in draws]), _widths(results))
 
@@ -128,7 +128,7 @@ def _curves(panel: Panel, results: Results, case: Case, names: list[str]) -> Non
     widths, alpha = _widths(results), case["alpha"]
     curves = {
         pretty(name): panel.draws(
-            pretty(name), widths, _betas(results, case["draws"], name), colour(name), legend=False, weight=weight
+            pretty(name), widths, _exponents(results, case["draws"], name), colour(name), legend=False, weight=weight
         )
         for name in names
         for weight in [1.5 if name in ("relu", "y^2") else 0.8]
@@ -143,7 +143,7 @@ def _known(panel: Panel, results: Results, name: str) -> None:
     widths, curves = _widths(results), {}
     for dim, draws in zip(ISOTROPIC_DIMS, results["isotropic"], strict=True):
         label = f"$m$ = {dim}"
-        curves[label] = panel.draws(label, widths, _betas(results, draws, name), colour(name), legend=False)
+        curves[label] = panel.draws(label, widths, _exponents(results, draws, name), colour(name), legend=False)
         exact = [isotropic_exponent(name, dim)] * 2
         panel.line("exact", widths[[0, -1]], exact, INK, "--", legend=dim == ISOTROPIC_DIMS[0])
     panel.ax.set_xlim(widths[0], widths[-1])
@@ -160,14 +160,14 @@ def draw(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
         cases["Flatter input"] = flatter[0]
     sheet.layout(len(cases) + 1, widths=(1.3, *[1] * len(cases)))
     for words, case in cases.items():
-        y = BETA if case is steepest or sheet.size != "slide" else ""
+        y = TAIL_EXPONENT if case is steepest or sheet.size != "slide" else ""
         panel = sheet.panel(rf"{words}, $\alpha$ = {case['alpha']:g}", WIDTH, y, "x")
         _curves(panel, results, case, [name for name in results["names"] if name != "y"])
     _known(sheet.panel("Check: ReLU, $m$ inputs", WIDTH, "", "x"), results, "relu")
 
 
-def _middle_beta(middles: Middles, name: str) -> ex.Estimate:
-    """β in λ_{d/2} ∝ d^−β."""
+def _middle_exponent(middles: Middles, name: str) -> ex.Estimate:
+    """η in λ_{d/2} ∝ d^−η."""
     values = [
         measured(draws, name)[:, d // 2 - 1] for d, draws in zip(middles["widths"], middles["draws"], strict=True)
     ]
@@ -177,10 +177,10 @@ def _middle_beta(middles: Middles, name: str) -> ex.Estimate:
 def _second_estimate(sheet: ex.Sheet, results: Results, middles: Middles) -> None:
     names, widths = results["names"], middles["widths"]
     title = rf"Second estimate, $\alpha$ = {middles['alpha']:g}, widths {widths[0]}–{widths[-1]}"
-    panel = sheet.panel(title, "", r"$\beta$ in $\lambda_{d/2} \propto d^{-\beta}$", "")
+    panel = sheet.panel(title, "", r"$\eta$ in $\lambda_{d/2} \propto d^{-\eta}$", "")
     for x, name in enumerate(names):
-        beta = _middle_beta(middles, name)
-        panel.points(pretty(name), [x], [beta.value], colour(name), band=([beta.low], [beta.high]), legend=False)
+        exponent = _middle_exponent(middles, name)
+        panel.points(pretty(name), [x], [exponent.value], colour(name), band=([exponent.low], [exponent.high]), legend=False)
     panel.level(r"input's $\alpha$", middles["alpha"], style="--")
     panel.ticks(range(len(names)), [pretty(name) for name in names], rotation=30)
 
@@ -188,16 +188,16 @@ def _second_estimate(sheet: ex.Sheet, results: Results, middles: Middles) -> Non
 def details(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
     sheet.layout(len(results["cases"]) + 1 + len(results["middles"]))
     for case in results["cases"]:
-        panel = sheet.panel(rf"Input with $\alpha$ = {case['alpha']:g}", WIDTH, BETA, "x")
+        panel = sheet.panel(rf"Input with $\alpha$ = {case['alpha']:g}", WIDTH, TAIL_EXPONENT, "x")
         _curves(panel, results, case, results["names"])
-    _known(sheet.panel("Check: the step, $m$ inputs", WIDTH, BETA, "x"), results, "step")
+    _known(sheet.panel("Check: the step, $m$ inputs", WIDTH, TAIL_EXPONENT, "x"), results, "step")
     for middles in results["middles"]:
         _second_estimate(sheet, results, middles)
 
 
 def _trend(results: Results, case: Case, name: str) -> Trend:
     windows = [(int(width) // 2, 2 * int(width)) for width in _widths(results)]
-    return Trend(windows, [ex.Estimate.of(each) for each in _betas(results, case["draws"], name).T])
+    return Trend(windows, [ex.Estimate.of(each) for each in _exponents(results, case["draws"], name).T])
 
 
 def _climb(trend: Trend) -> float:
@@ -205,7 +205,7 @@ def _climb(trend: Trend) -> float:
 
 
 def _last(results: Results, draws: list[Unexplained], name: str) -> ex.Estimate:
-    return ex.Estimate.of(_betas(results, draws, name)[:, -1])
+    return ex.Estimate.of(_exponents(results, draws, name)[:, -1])
 
 
 def claims(results: Results, fits: ex.FitTable, *, exponent: ex.Positive) -> Iterator[ex.Claim]:
@@ -217,7 +217,7 @@ def claims(results: Results, fits: ex.FitTable, *, exponent: ex.Positive) -> Ite
     ]
     errors += [_last(results, case["draws"], "y").value - case["alpha"] for case in results["cases"]]
     statement = (
-        rf"Control: the method returns the known $\beta$ of $y$, and of ReLU and the step on isotropic inputs "
+        rf"Control: the method returns the known $\eta$ of $y$, and of ReLU and the step on isotropic inputs "
         f"(largest error at width {last})."
     )
     yield (control := ex.within("control", statement, np.abs(errors).max(), 0, exponent))
@@ -240,10 +240,10 @@ def answer(results: Results, fits: ex.FitTable) -> ex.Answer:
     tested = results["names"][len(CONTROLS) :] or ["y^3"]
 
     def course(name: str) -> str:
-        betas = np.median(_betas(results, steep["draws"], name), axis=0)
-        if np.isnan(betas[[0, -1]]).any():
+        exponents = np.median(_exponents(results, steep["draws"], name), axis=0)
+        if np.isnan(exponents[[0, -1]]).any():
             return f"unmeasured for {pretty(name)}"
-        return f"from {betas[0]:.2f} to {betas[-1]:.2f} for {pretty(name)}"
+        return f"from {exponents[0]:.2f} to {exponents[-1]:.2f} for {pretty(name)}"
 
     text = f"On that input it goes {'; '.join(map(course, tested[1:]))}. " if len(tested) > 1 else ""
     if flat is not steep:

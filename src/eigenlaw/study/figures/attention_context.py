@@ -20,17 +20,19 @@ from eigenlaw.study.jobs.texts import subjects
 
 ABOUT = ex.About(
     title="A formula fits mild attention; sharp attention flattens the spectrum",
-    formula=r"$\mathrm{Cov}(o_1,\ldots,o_L)\approx M\otimes\mathrm{Cov}(v),\qquad M_{st}=1/\max(s,t)\ \ (s\neq t),"
-    r"\qquad M_{tt}=\mathbb{E}\sum_b a_{tb}^2$",
+    formula=r"$\mathrm{Cov}(o_1,\ldots,o_L)\approx M\otimes\mathrm{Cov}(\text{value}),\qquad "
+    r"M_{st}=1/\max(s,t)\ \ (s\neq t),\qquad M_{tt}=\mathbb{E}\sum_b a_{tb}^2$",
     question="What is the spectrum of a context after causal self-attention, and what sets its exponent?",
-    shows="One attention head with Gaussian weights turns each embedding into a query $q$, a key $k$ and a value $v$. "
-    "Position $t$ gives each position $b$ up to its own the score $q_t\\cdot k_b/\\sqrt{d_k}$, and a softmax turns the "
+    shows="One attention head with Gaussian weights turns each embedding into a query and a key of $d_k$ coordinates, "
+    "and a value. Position $t$ gives each position $b$ up to its own the score "
+    r"$\text{query}_t\cdot\text{key}_b/\sqrt{d_k}$, and a softmax turns the "
     "scores into weights $a_{tb}$. The output $o_t$ is the weighted mean of the values, and we lay a window's outputs "
     "side by side. Attention is mild if the scores have a size of about 1, and sharp if they are so large that a few "
     "positions take all the weight. The closed form treats scores and values as independent, and fits nothing. We "
     "follow the lecturer's written notes, which scale the whole table to entries of mean square 1. The synthetic table "
     "is random, but gives rare tokens short rows. That scaling therefore makes its frequent rows long, and its "
-    "attention sharp.",
+    "attention sharp. The right panel shows one head on that table, as it is and with its scores scaled down. The "
+    "details have a trained table too.",
     limits="The head is random and has no position encoding. The notes' trained table is not public. Sharp attention "
     "shows how an exponent like theirs can arise, and does not rule out other causes. The notes' window starts at "
     "rank 1 and the spectra bend inside it, so each exponent is an average slope and no law.",

@@ -29,14 +29,15 @@ from eigenlaw.study.jobs.texts import pretrained, subjects
 
 ABOUT = ex.About(
     title="The shorter the rows of rare tokens, the steeper a context's tail",
-    formula=r"$e_t=\mu+r_t\,u_t,\qquad r_t=\|e_t-\mu\|,\qquad\mu=\sum_t p_t\,e_t$",
+    formula=r"$e_t=\mu+r_t\,\hat e_t,\qquad r_t=\|e_t-\mu\|,\qquad\mu=\sum_t \pi_t\,e_t$",
     question="The lecture's trained table steepens the context spectrum. Which part of a table can do that?",
     shows="A table has one row $e_t$ for each token. Seen from the mean token, that row has a length $r_t$ and a "
-    "direction $u_t$. The left panel shows how the length depends on the token's frequency $p_t$. The right one gives "
-    "the context exponent of five tables. Two of them keep only one part of the trained table: its directions, or its "
-    "lengths. The last is synthetic. It has random directions and the lengths $p_t/(p_t+p_0)$, so that tokens rarer "
-    "than $p_0$ have short rows. We choose $p_0$ to give the lecture's token exponent, and look at no context in "
-    "doing so. The details predict each context exponent from the token spectrum alone.",
+    r"direction $\hat e_t$. The left panel shows how the length depends on the token's frequency $\pi_t$. The right "
+    "one gives the context exponent of five tables. Two of them keep only one part of the trained table: its "
+    "directions, or its lengths. The last is synthetic. It has random directions and the lengths "
+    r"$\pi_t/(\pi_t+\pi_0)$, so that tokens rarer than $\pi_0$ have short rows. We choose $\pi_0$ to give the "
+    "lecture's token exponent, and look at no context in doing so. The details predict each context exponent from "
+    "the token spectrum alone.",
     limits="The lecture's table is not public. Short rare rows are one way to get both of its numbers, which does not "
     "show that it has them, or what in training would cause them. It also read other text, "
     "which moves every exponent. Lengths and directions need not act independently.",
@@ -102,7 +103,7 @@ def _worst_prediction(results: Results, fits: ex.FitTable) -> float:
 
 
 def _profiles(sheet: ex.Sheet, results: Results, names: list[str], *, legend: bool) -> Panel:
-    panel = sheet.panel("Length of a token's row", "token frequency $p_t$", "relative length $r_t$", log="x")
+    panel = sheet.panel("Length of a token's row", r"token frequency $\pi_t$", "relative length $r_t$", log="x")
     curves = [(pretty(name), results["profiles"][name], colour(name)) for name in names]
     for label, profile, shade in [*curves, ("synthetic table", results["shrunk"]["profile"], BROWN)]:
         panel.line(label, profile["frequency"], profile["length"], shade, legend=legend)

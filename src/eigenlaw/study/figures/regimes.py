@@ -32,7 +32,7 @@ ABOUT = ex.About(
     "flattens, a few outlying eigenvalues have ended, and those are too few to make a power law. The participation "
     "ratio counts the directions that carry the variance: it is $k$ if $k$ eigenvalues are equal and the others are "
     "zero. The details add two other such counts. One is the entropy rank, "
-    r"$\exp(-\sum_j p_j \log p_j)$ with $p_j = \lambda_j / \mathrm{trace}$. The other is $N(\varepsilon)$, the number "
+    r"$\exp(-\sum_j s_j \log s_j)$ with $s_j = \lambda_j / \mathrm{trace}$. The other is $N(\varepsilon)$, the number "
     r"of eigenvalues of at least $\varepsilon \lambda_1$. They also add a control: Gaussian data with one power law.",
 )
 MEASURES = {"participation_ratio": ("participation ratio", "o"), "entropy_rank": ("entropy rank", "s")}

@@ -17,7 +17,7 @@ from eigenlaw.study.jobs.texts import subjects, tokens
 
 ABOUT = ex.About(
     title="A wide random embedding sketches the token spectrum",
-    formula=r"$\mathrm{Cov}(e_T)=E^{\top}(\mathrm{diag}(p)-pp^{\top})\,E$",
+    formula=r"$\mathrm{Cov}(e_T)=E^{\top}(\mathrm{diag}(\pi)-\pi\pi^{\top})\,E$",
     shows="An embedding gives each token a vector $e_T$, a row of the table $E$. Here the rows are independent "
     "Gaussian vectors of width $m$, and the spectrum is divided by its trace. Such rows are nearly orthogonal, so each "
     "frequent token keeps an eigenvalue of its own: the spectrum is a sketch, or compressed copy, of the frequencies. "
@@ -62,7 +62,7 @@ def _head_factors(results: Results, fits: ex.FitTable) -> list[float]:
 def draw(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
     frequencies, widest = results["one_hot"]["frequencies"], results["sketches"][-1]
     panel = sheet.panel(y=f"frequency, or {OVER_TRACE}")
-    panel.spectrum("sorted frequencies $p_{(j)}$", frequencies, UNDERLAY, last=widest.rank, weight=3)
+    panel.spectrum(r"sorted frequencies $\pi_{(j)}$", frequencies, UNDERLAY, last=widest.rank, weight=3)
     panel.spectrum(f"random embedding,\nwidth {widest.dim}", widest, colour("random"), over="trace")
     alpha, ranks = fits.estimate("all frequencies").value, fits.window("all frequencies")
     label = f"fit to the frequencies\non {ranks[0]}–{ranks[1]}: {law(alpha)}\n(lecture: {law(LECTURE_ALPHA)})"

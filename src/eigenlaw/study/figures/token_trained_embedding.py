@@ -16,7 +16,7 @@ from eigenlaw.study.jobs.texts import pretrained, subjects, tokens
 
 ABOUT = ex.About(
     title="Training can flatten a table's bulk, and sharpen its cutoff",
-    formula=r"$\lambda_j\left(E^{\top}(\mathrm{diag}(p)-pp^{\top})\,E\right)\propto j^{-\alpha}$",
+    formula=r"$\lambda_j\left(E^{\top}(\mathrm{diag}(\pi)-\pi\pi^{\top})\,E\right)\propto j^{-\alpha}$",
     shows="This is the covariance of one embedded token, for a model's trained table $E$ and for a Gaussian table of "
     "the same width. The bulk is the long stretch after the first few ranks. The cutoff is the last ranks before the "
     "table's width, where any spectrum falls away. The lecture's window reaches into the cutoff, so we fit the bulk "

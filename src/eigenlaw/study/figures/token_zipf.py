@@ -18,15 +18,15 @@ from eigenlaw.study.jobs.texts import ZipfLaw, subjects, tokens, zipf_source, zi
 
 ABOUT = ex.About(
     title="Token frequencies fix the token spectrum",
-    formula=r"$\mathrm{Cov}(u_T)=\mathrm{diag}(p)-pp^{\top},\qquad p_{(j)}\geq\lambda_j\geq p_{(j+1)}$",
-    shows="A one-hot token $u_T$ has a 1 at the token's place and 0 elsewhere. Its covariance is the diagonal matrix "
-    "of the frequencies $p$, less a matrix of rank one. That moves each eigenvalue by at most one place, so the "
-    "eigenvalues interlace the sorted frequencies $p_{(j)}$. The spectrum therefore inherits Zipf's law, that "
+    formula=r"$\mathrm{Cov}(\chi_T)=\mathrm{diag}(\pi)-\pi\pi^{\top},\qquad \pi_{(j)}\geq\lambda_j\geq \pi_{(j+1)}$",
+    shows=r"A one-hot token $\chi_T$ has a 1 at the token's place and 0 elsewhere. Its covariance is the diagonal matrix "
+    r"of the frequencies $\pi$, less a matrix of rank one. That moves each eigenvalue by at most one place, so the "
+    r"eigenvalues interlace the sorted frequencies $\pi_{(j)}$. The spectrum therefore inherits Zipf's law, that "
     "frequency falls as a power of rank. The steps at the far end are tokens that were seen only a few times.",
 )
 LECTURE_ALPHA, LECTURE_WINDOW = 0.90, (1, 4096)
 _TOP, _Y = 10, "frequency or eigenvalue"
-_FREQUENCIES, _EIGENVALUES = "sorted frequencies $p_{(j)}$", r"eigenvalues $\lambda_j$"
+_FREQUENCIES, _EIGENVALUES = r"sorted frequencies $\pi_{(j)}$", r"eigenvalues $\lambda_j$"
 
 
 class Results(TypedDict):
@@ -65,9 +65,10 @@ def draw(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
     sheet.layout(2, widths=(2, 3))
     panel = sheet.panel("The top ranks interlace", y=_Y, log="")
     ranks = np.arange(1, min(_TOP, text["spectrum"].rank) + 1)
-    p, values = text["frequencies"].eigenvalues, text["spectrum"].eigenvalues
+    frequencies, values = text["frequencies"].eigenvalues, text["spectrum"].eigenvalues
+    label = r"from $\pi_{(j+1)}$ to $\pi_{(j)}$"
     for j in ranks:
-        bar = panel.line("from $p_{(j+1)}$ to $p_{(j)}$", [j, j], p[[j, j - 1]], UNDERLAY, weight=7, legend=j == 1)
+        bar = panel.line(label, [j, j], frequencies[[j, j - 1]], UNDERLAY, weight=7, legend=j == 1)
         bar.set_solid_capstyle("butt")
     panel.line(_EIGENVALUES, ranks, values[ranks - 1], RED, "o")
     panel.ax.set_ylim(bottom=0)
