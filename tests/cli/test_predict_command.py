@@ -16,6 +16,21 @@ def test_linear_layers_keep_the_slope(capsys):
     assert "1.50 on ranks 10–100" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("", "tanh, depth 1, infinite width"),
+        (
+            "--width 32 --residual --norm rms --scale 2",
+            "tanh, depth 1, width 32 (one draw), residual, RMSNorm, scale 2",
+        ),
+    ],
+)
+def test_the_summary_names_only_the_options_that_are_set(flags, words, capsys):
+    assert main([*SMALL, "--activation", "tanh", *flags.split()]) == 0
+    assert capsys.readouterr().out.splitlines()[1].split(maxsplit=1) == ["network", words]
+
+
 def test_every_option_reaches_the_library_and_the_saved_files(tmp_path, capsys):
     flags = "--activation tanh --depth 2 --width 64 --residual --norm rms --scale 2 --seed 3 --ranks 2:20 --json"
     assert main([*SMALL, *flags.split(), "--out", str(tmp_path)]) == 0

@@ -15,10 +15,10 @@ from eigenlaw.plots.panel import OVER_TOP
 from eigenlaw.plots.sheet import Sheet
 from eigenlaw.plots.style import BLUE, GREY, theme
 from eigenlaw.spectra.spectrum import Spectrum
+from eigenlaw.theory.architecture import Architecture, options_in_words
 from eigenlaw.theory.network import network_spectrum
 
 _SETTINGS = ("depth", "width", "residual", "norm", "scale", "inputs", "seed")
-_NORMS = {"layer": "LayerNorm", "rms": "RMSNorm"}
 
 
 def run(options: Namespace) -> None:
@@ -75,15 +75,9 @@ def _window(options: Namespace, spectrum: Spectrum) -> tuple[int, int]:
 
 
 def _network(options: Namespace) -> str:
-    words = [f"{options.activation}, depth {options.depth}"]
-    words.append(f"width {options.width:,} (one draw)" if options.width else "infinite width")
-    if options.residual:
-        words.append("residual")
-    if options.norm != "none":
-        words.append(_NORMS[options.norm])
-    if options.scale != 1:
-        words.append(f"scale {options.scale:g}")
-    return ", ".join(words)
+    network = Architecture(options.activation, options.residual, options.norm, options.scale)
+    width = f"width {options.width:,} (one draw)" if options.width else "infinite width"
+    return ", ".join([options.activation, f"depth {options.depth}", width, *options_in_words(network)])
 
 
 def _draw(

@@ -8,6 +8,7 @@ from eigenlaw.base.errors import InputError
 from eigenlaw.representations.activations import Activation, as_function
 
 NORMS = ("none", "layer", "rms")
+_NORM_NAMES = {"layer": "LayerNorm", "rms": "RMSNorm"}
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,18 @@ class Architecture:
             raise InputError(f"norm must be 'none', 'layer' or 'rms', not {self.norm!r}")
         if not isinstance(self.scale, int | float | np.integer | np.floating) or not 1e-6 <= self.scale <= 1e6:
             raise InputError(f"scale must be a number from 1e-6 to 1e6, not {self.scale!r}")
+
+
+def options_in_words(network: Architecture) -> list[str]:
+    """The options that differ from those of a plain network, such as ["residual", "LayerNorm", "scale 2"]."""
+    words = []
+    if network.residual:
+        words.append("residual")
+    if network.norm != "none":
+        words.append(_NORM_NAMES[network.norm])
+    if network.scale != 1:
+        words.append(f"scale {network.scale:g}")
+    return words
 
 
 def require_variation(variance: float, mean_square: float, layer: int) -> None:

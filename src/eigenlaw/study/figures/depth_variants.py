@@ -13,7 +13,7 @@ from eigenlaw.study.figure_tools.layer_fits import fit_sources
 from eigenlaw.study.figure_tools.layer_panels import depth_panel
 from eigenlaw.study.jobs.features import gaussian_input
 from eigenlaw.study.jobs.mlps import Layers, Variant, mlp_layers, network_layers
-from eigenlaw.theory.architecture import Architecture
+from eigenlaw.theory.architecture import Architecture, options_in_words
 
 ABOUT = ex.About(
     title="At infinite width, residuals raise ReLU's slope; LayerNorm lowers it",
@@ -31,7 +31,6 @@ ABOUT = ex.About(
     "first layer has one at the finite width and none at infinite width. An odd activation such as tanh has no mean "
     "to subtract, so LayerNorm hardly affects it.",
 )
-NORMS = {"layer": "LayerNorm", "rms": "RMSNorm"}
 WIDTHS = ("finite", "infinite")
 _SHADES = (RED, BLUE, PURPLE, SKY, GREEN, *PALETTE)
 
@@ -73,15 +72,8 @@ def fit(fits: ex.FitTable, results: Results, *, window: ex.Window) -> None:
 
 
 def _label(results: Results, name: str) -> str:
-    network = Architecture(**results["variants"][name])
-    words = [pretty(results["variants"][name]["activation"])]
-    if network.residual:
-        words.append("residual")
-    if network.norm != "none":
-        words.append(NORMS[network.norm])
-    if network.scale != 1:
-        words.append(f"weights × {network.scale:g}")
-    return ", ".join(words)
+    variant = results["variants"][name]
+    return ", ".join([pretty(variant["activation"]), *options_in_words(Architecture(**variant))])
 
 
 def _slope(results: Results, fits: ex.FitTable, width: str, name: str) -> ex.Estimate:
