@@ -18,6 +18,15 @@ from eigenlaw.study.figure_tools.fit_table import FitTable
 from eigenlaw.study.settings.keys import shown
 
 _VERDICTS = {"holds": GREEN, "differs": RED, "inconclusive": GREY}
+# Each curve has an open marker of its own shape, so that curves which coincide all stay visible.
+_MARKERS = {
+    "markers": True,
+    "dashes": False,
+    "fillstyle": "none",
+    "markeredgecolor": "auto",
+    "markeredgewidth": 1.5,
+    "markersize": 11,
+}
 
 
 class Variant(TypedDict):
@@ -61,7 +70,7 @@ def draw_sweep(outputs: list[Path], variants: dict[str, Variant]) -> None:
     moved = list(dict.fromkeys(figure for (figure, _), count in distinct.items() if count > 1))
     with_claims = verdicts["count"].any() or not moved  # a sheet needs one panel
     with theme():
-        sheet = Sheet(f"Across {keys}" if moved else f"Across {keys}: no exponent changes")
+        sheet = Sheet(f"Fitted exponents against {keys}" if moved else f"No exponent changes with {keys}")
         sheet.layout(len(moved) + 1 if with_claims else len(moved))
         for figure in moved:
             table = exponents[exponents["figure"] == figure]
@@ -77,14 +86,17 @@ def draw_sweep(outputs: list[Path], variants: dict[str, Variant]) -> None:
                 y="alpha",
                 hue="spectrum",
                 palette=list(PALETTE[: len(chosen)]),
+                style="spectrum",
                 estimator="median",
                 errorbar=("pi", 100),
-                marker="o",
                 ax=panel.ax,
+                **_MARKERS,
             )
         if with_claims:
-            panel = _panel(sheet, "Claims", "number of claims", values)
-            seaborn.lineplot(verdicts, x="x", y="count", hue="verdict", palette=_VERDICTS, marker="o", ax=panel.ax)
+            panel = _panel(sheet, "Verdicts on the claims", "number of claims", values)
+            seaborn.lineplot(
+                verdicts, x="x", y="count", hue="verdict", palette=_VERDICTS, style="verdict", ax=panel.ax, **_MARKERS
+            )
             panel.whole_ticks("y")
         sheet.save(outputs)
 
