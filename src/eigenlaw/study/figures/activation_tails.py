@@ -27,9 +27,9 @@ ABOUT = ex.About(
     r"belongs to the part of the spectrum past rank $n$, so its fall with $n$ gives the tail exponent $\eta$. An "
     r"activation that keeps the input's exponent $\alpha$ has a curve that climbs towards the dashed line, as those of "
     "$y^2$ and $y^3$ do. The input has infinitely many coordinates. The last panel tests the method on inputs with "
-    r"only $m$ equal eigenvalues, for which ReLU has exactly $\eta = (m + 2)/(m - 1)$. Curves are medians over "
+    r"only $v$ equal eigenvalues, for which ReLU has exactly $\eta = (v + 2)/(v - 1)$. Curves are medians over "
     "draws of $W$, and bands show their range.",
-    argument=r"The known answer tends to 1 as $m$ grows. A power-law input behaves like one with ever more "
+    argument=r"The known answer tends to 1 as $v$ grows. A power-law input behaves like one with ever more "
     r"dimensions, because more features resolve more of its weak directions. So ReLU's $\eta$ sinks towards 1, "
     r"whatever $\alpha$ is. The lecture's $\alpha$ of 1.31 leaves little room above 1, and there ReLU stays as near "
     r"to $\alpha$ as $y^2$ does at any practical width. That is why it looks preserved.",
@@ -142,7 +142,7 @@ def _curves(panel: Panel, results: Results, case: Case, names: list[str]) -> Non
 def _known(panel: Panel, results: Results, name: str) -> None:
     widths, curves = _widths(results), {}
     for dim, draws in zip(ISOTROPIC_DIMS, results["isotropic"], strict=True):
-        label = f"$m$ = {dim}"
+        label = f"$v$ = {dim}"
         curves[label] = panel.draws(label, widths, _exponents(results, draws, name), colour(name), legend=False)
         exact = [isotropic_exponent(name, dim)] * 2
         panel.line("exact", widths[[0, -1]], exact, INK, "--", legend=dim == ISOTROPIC_DIMS[0])
@@ -163,7 +163,7 @@ def draw(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
         y = TAIL_EXPONENT if case is steepest or sheet.size != "slide" else ""
         panel = sheet.panel(rf"{words}, $\alpha$ = {case['alpha']:g}", WIDTH, y, "x")
         _curves(panel, results, case, [name for name in results["names"] if name != "y"])
-    _known(sheet.panel("Check: ReLU, $m$ inputs", WIDTH, "", "x"), results, "relu")
+    _known(sheet.panel("Check: ReLU, $v$ inputs", WIDTH, "", "x"), results, "relu")
 
 
 def _middle_exponent(middles: Middles, name: str) -> ex.Estimate:
@@ -180,7 +180,9 @@ def _second_estimate(sheet: ex.Sheet, results: Results, middles: Middles) -> Non
     panel = sheet.panel(title, "", r"$\eta$ in $\lambda_{d/2} \propto d^{-\eta}$", "")
     for x, name in enumerate(names):
         exponent = _middle_exponent(middles, name)
-        panel.points(pretty(name), [x], [exponent.value], colour(name), band=([exponent.low], [exponent.high]), legend=False)
+        panel.points(
+            pretty(name), [x], [exponent.value], colour(name), band=([exponent.low], [exponent.high]), legend=False
+        )
     panel.level(r"input's $\alpha$", middles["alpha"], style="--")
     panel.ticks(range(len(names)), [pretty(name) for name in names], rotation=30)
 
@@ -190,7 +192,7 @@ def details(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
     for case in results["cases"]:
         panel = sheet.panel(rf"Input with $\alpha$ = {case['alpha']:g}", WIDTH, TAIL_EXPONENT, "x")
         _curves(panel, results, case, results["names"])
-    _known(sheet.panel("Check: the step, $m$ inputs", WIDTH, TAIL_EXPONENT, "x"), results, "step")
+    _known(sheet.panel("Check: the step, $v$ inputs", WIDTH, TAIL_EXPONENT, "x"), results, "step")
     for middles in results["middles"]:
         _second_estimate(sheet, results, middles)
 

@@ -12,17 +12,16 @@ from eigenlaw.theory.tensor_samples import FEATURES, pair_features
 
 ABOUT = ex.About(
     title="The tensor features are heavy-tailed",
-    formula=r"$\Vert\langle\xi, u\rangle\Vert_{L^\nu} \leq (\nu - 1)\,\Vert\langle\xi, u\rangle\Vert_{L^2},"
-    r"\quad \nu \geq 2$",
+    formula=r"$\Vert\langle\xi, u\rangle\Vert_{L^m} \leq (m - 1)\,\Vert\langle\xi, u\rangle\Vert_{L^2},\quad m \geq 2$",
     argument=r"The coordinates of $\xi$ are products $w_r w_s$ of Gaussians. Project it on a unit vector $u$. The "
-    r"$L^\nu$ norm of that projection is the $\nu$-th root of the mean of its $\nu$-th absolute power. "
-    r"Hypercontractivity bounds it by $\nu - 1$ times the $L^2$ norm. Linear growth in $\nu$ means an exponential "
-    r"tail; a Gaussian's norm grows only as $\sqrt{\nu}$. So one sample can dominate the sample covariance, and the "
+    r"$L^m$ norm of that projection is the $m$-th root of the mean of its $m$-th absolute power. "
+    r"Hypercontractivity bounds it by $m - 1$ times the $L^2$ norm. Linear growth in $m$ means an exponential "
+    r"tail; a Gaussian's norm grows only as $\sqrt{m}$. So one sample can dominate the sample covariance, and the "
     r"Gaussian theorem, for which $d \asymp k$ samples suffice, does not apply. The proof uses a bound for sums of "
     r"heavy-tailed random matrices (Jirak et al., 2026), which costs the factor $\log^3 d$.",
     shows=r"Two projections, each of variance 1: the coordinate $w_1 w_2$, and an even mix of the first coordinates. "
     "Left: their tails. An exponential tail is a straight line here. Right: the growth of their norms.",
-    status=r"The bound $\nu - 1$ is a theorem, and the norms of $w_1 w_2$ are known exactly. The rest is measured. "
+    status=r"The bound $m - 1$ is a theorem, and the norms of $w_1 w_2$ are known exactly. The rest is measured. "
     "Sampled high moments tend to run low, since they rest on rare values.",
 )
 ORDERS, LEVELS, SPREAD = np.arange(2.0, 9), np.linspace(0, 10, 41), 16
@@ -86,7 +85,7 @@ def draw(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
         r"chance that $|\langle\xi, u\rangle| > t$",
         log="y",
     )
-    norms = sheet.panel("Growth of its norms", r"order $\nu$", r"$L^\nu$ norm over $L^2$ norm", log="")
+    norms = sheet.panel("Growth of its norms", "order $m$", "$L^m$ norm over $L^2$ norm", log="")
     for (name, tail), (label, shade) in zip(found["tails"].items(), LOOKS, strict=True):
         tails.line(label, LEVELS[tail >= floor], tail[tail >= floor], shade)
         norms.line(label, ORDERS, found["norms"][name] / found["norms"][name][0], shade, "o-")
@@ -94,7 +93,7 @@ def draw(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
     tails.ax.set(xlim=(0, LEVELS[-1]), ylim=(floor, 1.5))
     tails.legend(corner="upper right")
     norms.line("Gaussian", ORDERS, _gaussian_norms(), GREY, "o-")
-    norms.line(r"the bound $\nu - 1$", ORDERS, ORDERS - 1, INK, ":")
+    norms.line("the bound $m - 1$", ORDERS, ORDERS - 1, INK, ":")
     norms.legend(corner="upper left")
 
 
@@ -106,7 +105,7 @@ def details(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
         panel.draws(label, results["heads"], shares, shade, "o-")
     panel.level("an equal share, $1/d$", 1 / results["width"])
     panel.legend("bands span the draws")
-    panel = sheet.panel("Control: the norms of $w_1 w_2$", r"order $\nu$", r"$L^\nu$ norm", log="")
+    panel = sheet.panel("Control: the norms of $w_1 w_2$", "order $m$", "$L^m$ norm", log="")
     panel.line(f"from {results['samples']:,} samples", ORDERS, found["norms"]["w₁w₂"], BLUE, "o")
     panel.line("exact", ORDERS, _gaussian_norms() ** 2, INK)
 
@@ -123,7 +122,7 @@ def _dominance(results: Results) -> ex.Estimate:
 
 def claims(results: Results, fits: ex.FitTable, *, moments: ex.Positive, factor: ex.Factor) -> Iterator[ex.Claim]:
     growth = _growth(results)
-    statement = r"The $L^\nu$ norm is at most $\nu - 1$ times the $L^2$ norm (largest share of that bound, orders 3 to 8)."
+    statement = "The $L^m$ norm is at most $m - 1$ times the $L^2$ norm (largest share of that bound, orders 3 to 8)."
     yield ex.at_most("bound", statement, (growth / (ORDERS - 1))[:, 1:].max(), 1, "identity")
     statement = "The norms grow faster than a Gaussian's (smallest ratio to it at order 8)."
     yield ex.at_least("heavier", statement, growth[:, -1].min() / _gaussian_norms()[-1], factor, "identity")

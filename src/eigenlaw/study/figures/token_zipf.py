@@ -19,9 +19,9 @@ from eigenlaw.study.jobs.texts import ZipfLaw, subjects, tokens, zipf_source, zi
 ABOUT = ex.About(
     title="Token frequencies fix the token spectrum",
     formula=r"$\mathrm{Cov}(\chi_T)=\mathrm{diag}(\pi)-\pi\pi^{\top},\qquad \pi_{(j)}\geq\lambda_j\geq \pi_{(j+1)}$",
-    shows=r"A one-hot token $\chi_T$ has a 1 at the token's place and 0 elsewhere. Its covariance is the diagonal matrix "
-    r"of the frequencies $\pi$, less a matrix of rank one. That moves each eigenvalue by at most one place, so the "
-    r"eigenvalues interlace the sorted frequencies $\pi_{(j)}$. The spectrum therefore inherits Zipf's law, that "
+    shows=r"A one-hot token $\chi_T$ has a 1 at the token's place and 0 elsewhere. Its covariance is the diagonal "
+    r"matrix of the frequencies $\pi$, less a matrix of rank one. That moves each eigenvalue by at most one place, so "
+    r"the eigenvalues interlace the sorted frequencies $\pi_{(j)}$. The spectrum therefore inherits Zipf's law, that "
     "frequency falls as a power of rank. The steps at the far end are tokens that were seen only a few times.",
 )
 LECTURE_ALPHA, LECTURE_WINDOW = 0.90, (1, 4096)
