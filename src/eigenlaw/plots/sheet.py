@@ -87,7 +87,7 @@ class Sheet:
             place: Any = (
                 {"loc": "center left", "bbox_to_anchor": (1.01, 0.5)} if corner == "outside" else {"loc": corner}
             )
-            panel.ax.legend(title=panel.note, ncols=panel.legend_columns, **place)
+            panel.ax.legend(title=panel.note, ncols=panel.legend_columns, alignment="left", **place)
 
     def _arrange_grid(self) -> None:
         from matplotlib import rcParams
@@ -102,7 +102,7 @@ class Sheet:
                 slanted = any(label.get_rotation() for label in panel.ax.get_xticklabels(which="major")[:1])
                 below = offset_copy(panel.ax.transAxes, self.figure, y=-line * (5.8 if slanted else 3.1))
                 place: Any = {"loc": "upper left", "bbox_to_anchor": (-0.04, 0), "bbox_transform": below}
-                panel.ax.legend(title=panel.note, ncols=across, borderaxespad=0, **place)
+                panel.ax.legend(title=panel.note, ncols=across, alignment="left", borderaxespad=0, **place)
                 needed = math.ceil(len(labels) / across) + (3 if slanted else 0) + len(panel.note.splitlines())
                 lines[index // columns] = max(lines[index // columns], needed)
         if self._shared:

@@ -1,7 +1,7 @@
 """Pieces that several figures draw from a table of fits."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from eigenlaw.plots.panel import Panel
 from eigenlaw.plots.style import INK
 from eigenlaw.spectra.spectrum import Spectrum
 from eigenlaw.study.figure_tools.fit_table import Estimate, FitTable
+
+if TYPE_CHECKING:
+    from matplotlib.lines import Line2D
 
 
 def fit_line(
@@ -28,12 +31,20 @@ def fit_line(
     panel.law(label, spectra, (first, last), alpha, colour, **options)
 
 
+def labelled_window(panel: Panel, ranks: tuple[int, int]) -> None:
+    """Shades the window of a fit, and names it at its top, where a falling spectrum leaves room."""
+    first, last = ranks
+    panel.window(ranks, legend=False)
+    place: dict[str, Any] = {"transform": panel.ax.get_xaxis_transform(), "ha": "center", "va": "top"}
+    panel.text(f"fit on ranks\n{first}–{last}", np.sqrt(first * last), 0.98, size="small", **place)
+
+
 def estimates(
     panel: Panel, label: str, x: Any, values: Sequence[Estimate], colour: str, style: str = "o-", **options: Any
-) -> None:
+) -> "Line2D":
     """A curve of estimates with its band."""
     middle, low, high = np.reshape(values, (-1, 3)).T
-    panel.line(label, x, middle, colour, style, band=(low, high), **options)
+    return panel.line(label, x, middle, colour, style, band=(low, high), **options)
 
 
 def sampled_points(panel: Panel, spectrum: Spectrum, colour: str) -> None:

@@ -12,17 +12,17 @@ from eigenlaw.plots.style import INK, colour
 from eigenlaw.study.figure_tools.claims import Kind
 from eigenlaw.study.figure_tools.common_claims import largest_factor, sampling_agrees
 from eigenlaw.study.figure_tools.end_labels import label_ends
-from eigenlaw.study.figure_tools.fit_panels import sampled_points
+from eigenlaw.study.figure_tools.fit_panels import labelled_window, sampled_points
 from eigenlaw.study.figure_tools.phrases import span
 from eigenlaw.study.jobs.features import input_dim, kernels, sampled_kernels
 
 ABOUT = ex.About(
-    title="At one width, ReLU and tanh look like the monomials",
+    title="At this width, ReLU and tanh are no flatter than the square",
     formula=r"$\lambda_j / \lambda_1 \text{ of } \mathrm{Cov}_X\, f(W^\top X), \quad X \sim N(0, \Sigma), \quad "
     r"\Sigma = \mathrm{diag}(j^{-\alpha}), \quad W_{ra} \sim N(0, 1)$",
     shows=r"Each curve is the exact covariance spectrum of $d$ random features $f(W^\top X)$, divided by its largest "
     "eigenvalue, as the median over draws of $W$. Each is drawn ten times lower than the one before, with its own "
-    "dashed line of the input's slope. As in the lecture, the input has $d$ coordinates and is not rescaled, and the "
+    "dotted line of the input's slope. As in the lecture, the input has $d$ coordinates and is not rescaled, and the "
     "features are centred. The theorem covers the monomials and none of the others. Even a monomial's slope is not "
     "the input's, because of the logarithm and the finite width. So the others are compared with $y^2$. The "
     "details have the monomials above $y^3$, whose slopes rise with the degree and can pass the input's. That is an "
@@ -128,7 +128,7 @@ def _overlay(
         panel.spectrum(label, [each[name] for each in draws], colour(name), over="top", last=last, weight=weight)
     panel.line(f"input: {law(results['alpha'])}", [1, last], [1, last ** -results["alpha"]], INK, "--")
     note = f"fits on {fits.ranks(f'{YARDSTICK} d = {d}')}"
-    panel.legend(note, "lower left", 1 + (len(names) > 4))
+    panel.legend(note, "lower left", columns=2 if len(names) > 4 else 1)
 
 
 def _stack(panel: Panel, results: Results, fits: ex.FitTable, names: list[str]) -> None:
@@ -140,14 +140,17 @@ def _stack(panel: Panel, results: Results, fits: ex.FitTable, names: list[str]) 
         shifted = ex.Spectrum(shift * medians[name].eigenvalues)
         curves[label] = panel.spectrum(label, shifted, colour(name), last=last, weight=1.2, legend=False)
         ends = [shift, shift * last ** -results["alpha"]]
-        panel.line(f"input: {law(results['alpha'])}", [1, last], ends, INK, "--", weight=0.45, legend=index == 0)
+        panel.line(f"input's slope beside {pretty(name)}", [1, last], ends, colour(name), ":", weight=0.8, legend=False)
         if values := _comparable(results, name):
             ring = panel.line(
                 f"lecture's {pretty(name)}", [*values], shift * np.array([*values.values()]), colour(name), "o"
             )
             ring.set(markerfacecolor="white", markeredgewidth=2)
     panel.ax.set_xlim(1, last)
-    panel.legend(f"fits on {fits.ranks(_key(results, YARDSTICK))}", "lower left")
+    panel.line(f"input: {law(results['alpha'])}", [], [], INK, ":", weight=0.8)
+    labelled_window(panel, fits.window(_key(results, YARDSTICK)))
+    panel.ax.set_ylim(top=3)  # room for the window's label
+    panel.legend(corner="lower left")
     label_ends(panel, curves)
 
 
@@ -161,7 +164,7 @@ def draw(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
 
 def details(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
     shown, sampled = results["widths"][-2:], list(results["sampled"].items())
-    sheet.layout(2 * len(shown) + bool(sampled))
+    sheet.layout(2 * len(shown) + 1 if sampled else 2 * len(shown))
     for title, names in (("Monomials", results["monomials"]), ("Other activations", results["others"])):
         for draws in shown:
             panel = sheet.panel(f"{title}, $d$ = {len(draws[0][YARDSTICK])}", y=OVER_TOP)

@@ -19,7 +19,7 @@ from eigenlaw.study.jobs.contexts import text_and_table
 from eigenlaw.study.jobs.texts import subjects
 
 ABOUT = ex.About(
-    title="A formula fits mild attention; sharp attention flattens the spectrum",
+    title="A formula nearly fits mild attention; sharp attention is flatter",
     formula=r"$\mathrm{Cov}(o_1,\ldots,o_L)\approx M\otimes\mathrm{Cov}(\text{value}),\qquad "
     r"M_{st}=1/\max(s,t)\ \ (s\neq t),\qquad M_{tt}=\mathbb{E}\sum_b a_{tb}^2$",
     question="What is the spectrum of a context after causal self-attention, and what sets its exponent?",
@@ -112,10 +112,6 @@ def fit(fits: ex.FitTable, results: Results, *, window: ex.Window) -> None:
             fits.add_exponent(f"{name} {change}", spectrum, window)
 
 
-def _score_size(results: Results, name: str) -> float:
-    return float(np.median([draw["score_size"] for draw in results["draws"][name]]))
-
-
 def _closed_form_miss(results: Results, fits: ex.FitTable) -> float:
     """The largest factor between a random table's spectrum and its closed form, over the window and the heads."""
     first, last = fits.window("random")
@@ -131,27 +127,23 @@ def _shuffling(fits: ex.FitTable) -> float:
 
 def draw(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
     sheet.layout(2)
-    model, (first, last) = results["model"], fits.window("random")
-    panel = sheet.panel("A random table follows a closed form", y=OVER_TRACE)
-    label = f"measured: {law(fits.estimate('random').value)} (notes: {law(NOTES_RANDOM)})"
+    last, note = fits.window("random")[1], f"average slopes on {fits.ranks('random')}"
+    panel = sheet.panel("Mild attention on a random table", y=OVER_TRACE)
+    label = f"measured: {law(fits.estimate('random').value)} (lecture's notes: {law(NOTES_RANDOM)})"
     panel.spectrum(label, median_spectrum(_spectra(results, "random")), colour("random"), last=last, weight=1.8)
     shares = [  # of the measured trace, so that an error of height would show
         draw["closed_form"].eigenvalues / draw["spectrum"].eigenvalues.sum() for draw in results["draws"]["random"]
     ]
     closed_form = ex.Spectrum(np.median(shares, axis=0))
     panel.spectrum("closed form, with nothing fitted", closed_form, INK, last=last, weight=0.6)
-    panel.legend(f"Average slope on ranks {first}–{last}", "lower left")
-    panel = sheet.panel(f"Other tables (the notes' trained one: {law(NOTES_TRAINED)})", y=OVER_TRACE)
-    trained, synthetic = (median_spectrum(_spectra(results, name)) for name in ("trained", "synthetic"))
-    mild = median_spectrum([results["varied"]["synthetic"]["mild"]])
-    for key, spectrum, words, size, shade in (
-        ("trained", trained, pretty(model), _score_size(results, "trained"), colour(model)),
-        ("synthetic mild", mild, "short rare rows", 1, GREEN),
-        ("synthetic", synthetic, "short rare rows", _score_size(results, "synthetic"), BROWN),
-    ):
-        label = f"{words}, scores of {size:.2g}: {law(fits.estimate(key).value)}"
-        panel.spectrum(label, spectrum, shade, last=last, weight=1.4)
-    panel.legend(corner="lower left")
+    panel.legend(note, "lower left")
+    panel = sheet.panel("A table whose rare tokens have short rows", y=OVER_TRACE)
+    head = results["draws"]["synthetic"][0]  # the one whose scores were scaled down
+    label = f"mild, with scores of size 1: {law(fits.estimate('synthetic mild').value)}"
+    panel.spectrum(label, results["varied"]["synthetic"]["mild"], GREEN, over="trace", last=last, weight=1.4)
+    label = f"sharp, with scores of size {head['score_size']:.0f}: {law(fits.values('synthetic')[0])}"
+    panel.spectrum(label, head["spectrum"], BROWN, over="trace", last=last, weight=1.4)
+    panel.legend(f"lecture's notes, trained table: {law(NOTES_TRAINED)}", "lower left")
     limits = [limit for each in sheet.panels for limit in each.ax.get_ylim()]
     for each in sheet.panels:
         each.ax.set_ylim(min(limits) / 4, max(limits))
@@ -205,8 +197,8 @@ def answer(results: Results, fits: ex.FitTable) -> ex.Answer:
     return ex.Answer(
         f"With a random table, a formula with nothing fitted gives the spectrum within a factor of "
         f"{_closed_form_miss(results, fits):.1f}. With short rows for rare tokens, one head's α is "
-        f"{fits.estimate('synthetic mild').value:.2f} if its attention is made mild, and "
-        f"{fits.values('synthetic')[0]:.2f} as it is.",
+        f"{fits.estimate('synthetic mild').value:.2f} with mild attention, and "
+        f"{fits.values('synthetic')[0]:.2f} with sharp attention.",
         f"Each α is an average slope on {fits.ranks('random')}. The random table has {random:.2f}, where the "
         f"lecture's notes have {NOTES_RANDOM}. For their trained table the notes have {NOTES_TRAINED}. We compare that "
         f"with the table of {model}, which has {trained:.2f}, and with short rare rows, which have {synthetic:.2f}. "

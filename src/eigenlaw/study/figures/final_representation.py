@@ -31,12 +31,12 @@ from eigenlaw.study.jobs.transformers import (
 )
 
 ABOUT = ex.About(
-    title="The final state is anisotropic, and a learned gain can steepen it",
+    title="A learned gain can steepen the final state's anisotropic spectrum",
     formula=r"$h = g\odot\hat h + b,\qquad \lambda_j(\mathrm{Cov}(h)) \propto j^{-\alpha}$; isotropy would be "
     r"$\alpha = 0$",
     shows="The final state $h$ is the vector that the output layer reads. The model's last LayerNorm makes it from a "
     r"normalised state $\hat h$: it multiplies each channel, or coordinate, by a learned gain $g$, and adds a bias "
-    "$b$. We show the spectrum as it is, and with that gain divided out. The output layer could take over the gain "
+    "$b$. We show the spectrum with that gain, and with it divided out. The output layer could take over the gain "
     "with no change to any prediction, so the gain's part of the exponent says nothing about what the model computes. "
     "In the details, the study's models also read a second, unlike text: Python code.",
     limits="The lecture's 0.68 belongs to an unreleased model of width 2624 on other text, so it is a comparison and "
@@ -116,14 +116,14 @@ def draw(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
     sheet.layout(3, widths=(5, 3, 4))
     lead = _most_gain(results, fits)
     _draw_spectra(sheet.panel(f"Final state of {pretty(lead)}", y=OVER_TRACE), results["models"][lead], fits, lead)
-    _draw_gains(sheet.panel("Last LayerNorm", "channel, largest first", "gain over its median", log="x"), results)
-    _draw_gain_effect(sheet.panel("Exponent", "", r"$\alpha$", log=""), results, fits)
+    _draw_gains(sheet.panel("Last LayerNorm's gain", "channel, largest first", "gain / median gain", log="x"), results)
+    _draw_gain_effect(sheet.panel("Effect of the gain", "", r"exponent $\alpha$", log=""), results, fits)
 
 
 def _draw_spectra(panel: Panel, result: SiteSpectra, fits: ex.FitTable, name: str) -> None:
     final, (first, last) = result["sites"]["final"], fits.window(name)
-    bent = ", bent" if break_inside(fits, name) else ""
-    label = f"as it is: {law(fits.estimate(name).value)}{bent}"
+    hedge = "roughly " if break_inside(fits, name) else ""
+    label = f"with the gain: {hedge}{law(fits.estimate(name).value)}"
     panel.spectrum(label, final, colour(name), over="trace", last=before_cutoff(final), weight=1.4)
     without, alpha = result["without_gain"], fits.estimate(f"{name} without gain").value
     drawn = panel.spectrum(
@@ -131,7 +131,7 @@ def _draw_spectra(panel: Panel, result: SiteSpectra, fits: ex.FitTable, name: st
     )
     drawn.set_alpha(_PALE)
     panel.law(f"fit on ranks {first}–{last}", without, (first, last), alpha, over="trace", weight=0.7)
-    panel.ax.set_ylim(bottom=panel.ax.get_ylim()[0] / 15)  # room for the legend
+    panel.ax.set_ylim(bottom=panel.ax.get_ylim()[0] / 30)  # room for the legend
     panel.legend(corner="lower left")
 
 
@@ -141,6 +141,7 @@ def _draw_gains(panel: Panel, results: Results) -> None:
             sizes = np.sort(np.abs(gain))[::-1]
             panel.line(pretty(name), np.arange(1, len(sizes) + 1), sizes / np.median(sizes), colour(name), weight=1.2)
     panel.ax.set_ylim(bottom=0)
+    panel.ticks([10**power for power in range(int(np.log10(max(1, panel.ax.get_xlim()[1]))) + 1)])
     panel.legend(corner="upper right")
 
 
@@ -153,7 +154,7 @@ def _draw_gain_effect(panel: Panel, results: Results, fits: ex.FitTable) -> None
         label_at(panel, f"{with_gain:.2f}", (1, with_gain), colour(name), (0.3, 0.2))
     if results["pretrained"]:
         panel.level(f"lecture: {LECTURE_ALPHA}", LECTURE_ALPHA)
-    panel.ticks([0, 1], ["without\nthe gain", "as it is"])
+    panel.ticks([0, 1], ["without\nthe gain", "with\nthe gain"])
     panel.ax.set_xlim(-0.5, 1.5)
     low, high = panel.ax.get_ylim()
     panel.ax.set_ylim(low - 0.45 * (high - low), high + 0.1 * (high - low))  # room for the legend and the numbers
@@ -165,7 +166,7 @@ def _draw_exponents(panel: Panel, results: Results, fits: ex.FitTable) -> None:
     for name in featured(results["models"], results["pretrained"]):
         texts = ["", " code"] if name in results["code"] else [""]
         for key, words, opacity, aside in (
-            (name, "as it is", 1, 0),
+            (name, "with the gain", 1, 0),
             (f"{name} without gain", "without the gain", _PALE, 0.08),
         ):
             alphas, lows, highs = np.transpose([fits.estimate(key + text) for text in texts])
@@ -179,7 +180,7 @@ def _draw_exponents(panel: Panel, results: Results, fits: ex.FitTable) -> None:
         if name in results["code"]:
             alpha = fits.estimate(f"{name} code").value
             label_at(panel, f"{alpha:.2f}", (1, alpha), colour(name), (0.6, 0))
-    panel.line("as it is", [], [], INK, "o-")
+    panel.line("with the gain", [], [], INK, "o-")
     panel.line("without the gain", [], [], INK, "o-").set_alpha(_PALE)
     if results["pretrained"]:
         panel.level(f"lecture: {LECTURE_ALPHA}", LECTURE_ALPHA)
@@ -191,7 +192,7 @@ def _draw_exponents(panel: Panel, results: Results, fits: ex.FitTable) -> None:
 
 def details(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
     sheet.layout(7)
-    titles = ("As it is", "Without the gain", "Every channel scaled to variance 1", "On Python code")
+    titles = ("With the gain", "Without the gain", "Every channel scaled to variance 1", "On Python code")
     spectra, without_gain, standardised, on_code = (sheet.panel(title, y=OVER_TRACE) for title in titles)
     windows = sheet.panel("Against the window", "last rank of the fit", r"$\alpha$", log="x")
     rows = sheet.panel("Against the sample size", "tokens $n$", r"$\alpha$", log="x")

@@ -10,7 +10,7 @@ from eigenlaw.plots.panel import OVER_TOP, Panel
 from eigenlaw.plots.style import BLUE, GREY, ORANGE, colour
 from eigenlaw.study.figure_tools.fit_panels import estimates
 from eigenlaw.study.figure_tools.layer_fits import drift, fit_sources
-from eigenlaw.study.figure_tools.layer_panels import depth_panel, laws_outside, layer_labels, layers_panel
+from eigenlaw.study.figure_tools.layer_panels import depth_panel, laws_outside, layer_labels, layers_panel, range_note
 from eigenlaw.study.figure_tools.preservation import local_trend, preserved
 from eigenlaw.study.jobs.images import image_patches, patch_spectrum
 from eigenlaw.study.jobs.mlps import Layers, Variant, mlp_layers, network_layers, sketch_layers
@@ -100,20 +100,20 @@ def _patches(sheet: ex.Sheet, results: Results, fits: ex.FitTable, name: str, la
 def _changes(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
     name, depth = _featured(results)
     y_label = f"change of slope, {fits.ranks('images linear layer 0')}"
-    panel = sheet.panel("Layer by layer", "layer", y_label, log="")
+    panel = sheet.panel("Layer by layer (below 0 is flatter)", "layer", y_label, log="")
     spread, width = LECTURE[1] - LECTURE[0], results["images"]["linear"][0][-1].dim
-    panel.ax.axhspan(-spread, spread, color=GREY, alpha=0.35, lw=0, label="lecture's tanh")
+    panel.ax.axhspan(-spread, spread, color=GREY, alpha=0.35, lw=0, label=f"lecture's tanh: within ±{spread:.2f}")
     for network, label, shade, style in (
-        ("images weak tanh", "small weights" if name == "tanh" else _label("weak tanh"), BLUE, "o-"),
-        (f"infinite {name}", "full weights, infinite width", colour(name), "o:"),
-        (f"images {name}", f"full weights, width {width}", colour(name), "o-"),
+        ("images weak tanh", "tanh, small weights: almost linear", BLUE, "o-"),
+        (f"infinite {name}", f"{pretty(name)}, full weights, infinite width", colour(name), "o:"),
+        (f"images {name}", f"{pretty(name)}, full weights, width {width}", colour(name), "o-"),
     ):
         changes = [drift(fits, network, layer) for layer in range(1, depth + 1)]
         estimates(panel, label, range(depth + 1), [ex.Estimate(0, 0, 0), *changes], shade, style)
     low, high = panel.ax.get_ylim()
-    panel.ax.set_ylim(low - 0.45 * (high - low), high)
+    panel.ax.set_ylim(low - 0.6 * (high - low), high)  # room for the legend
     panel.whole_ticks()
-    panel.legend(corner="lower left")
+    panel.legend(range_note(len(results["images"][name])), "lower left")
 
 
 def _sketches(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
@@ -126,8 +126,8 @@ def _sketches(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
 def draw(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
     sheet.layout(2)
     _, depth = _featured(results)
-    panel, curves = sheet.panel(f"Patches: {_label('weak tanh')}", y=OVER_TOP), {}
-    for layer, label, shade, weight in ((0, "input", GREY, 1.7), (depth, f"layer {depth}", BLUE, 0.8)):
+    panel, curves = sheet.panel("Image patches, tanh with small weights", y=OVER_TOP), {}
+    for layer, label, shade, weight in ((0, "input", GREY, 1.7), (depth, f"after layer {depth}", BLUE, 0.8)):
         spectra = [each[layer] for each in results["images"]["weak tanh"]]
         panel.spectrum(label, spectra, shade, over="top", weight=weight)
         curves[f"images weak tanh layer {layer}"] = spectra, shade

@@ -10,10 +10,11 @@ import eigenlaw.experiment as ex
 from eigenlaw.plots.labels import pretty
 from eigenlaw.plots.panel import OVER_TOP, RANK
 from eigenlaw.plots.style import GREY, INK, ORANGE, PURPLE, colour
-from eigenlaw.study.figure_tools.fit_panels import estimates
+from eigenlaw.study.figure_tools.end_labels import label_ends
+from eigenlaw.study.figure_tools.fit_panels import estimates, labelled_window
 from eigenlaw.study.figure_tools.fit_table import Estimate
 from eigenlaw.study.figure_tools.layer_fits import drift, fit_networks, layer_alphas
-from eigenlaw.study.figure_tools.layer_panels import depth_panel, layer_labels, layers_panel
+from eigenlaw.study.figure_tools.layer_panels import depth_panel, layer_labels, layers_panel, range_note
 from eigenlaw.study.figure_tools.preservation import Trend, band, local_trend, preserved
 from eigenlaw.study.jobs.embeddings import random_embedding
 from eigenlaw.study.jobs.features import gaussian_input
@@ -21,7 +22,7 @@ from eigenlaw.study.jobs.mlps import Layers, PowerLaw, Variant, mlp_layers, netw
 from eigenlaw.study.jobs.texts import zipf_text
 
 ABOUT = ex.About(
-    title="A narrow network flattens the early ranks more than an infinitely wide one",
+    title="Narrow networks flatten the early ranks more than infinite ones",
     formula=r"$H^{(\ell)} = f(W^{(\ell)\top} H^{(\ell-1)}),\quad \Sigma_\ell = \mathrm{Cov}(H^{(\ell)}),\quad "
     r"\lambda_j(\Sigma_\ell) \asymp j^{-\alpha}\;?$",
     shows="If every layer kept the exponent, then by induction the whole network would. Here Gaussian inputs pass "
@@ -124,9 +125,9 @@ def _spectra(sheet: ex.Sheet, results: Results, fits: ex.FitTable, name: str) ->
         if name in results["networks"][key]:
             panel.spectrum(_width(results, key), _last_layer(results, key, name), shade, over="top", last=len(source))
     panel.spectrum("infinite width", infinite, colour(name), over="top")
-    panel.window(fits.window(f"Gaussian {name} layer 0"), legend=False)
-    panel.ax.set_ylim(source.eigenvalues[-1] / source.eigenvalues[0] / 2, 2)
-    panel.legend(corner="lower left")
+    labelled_window(panel, fits.window(f"Gaussian {name} layer 0"))
+    panel.ax.set_ylim(source.eigenvalues[-1] / source.eigenvalues[0] / 2, 3)
+    panel.legend(corner="upper right")
 
 
 def _slopes(sheet: ex.Sheet, results: Results, fits: ex.FitTable, name: str) -> None:
@@ -134,23 +135,21 @@ def _slopes(sheet: ex.Sheet, results: Results, fits: ex.FitTable, name: str) -> 
     title, layers = f"Layer by layer, α = {alpha:g}", range(depth + 1)
     panel = sheet.panel(title, "layer", f"slope on {fits.ranks(f'Gaussian {name} layer 0')}", log="")
     narrow, infinite = (layer_alphas(fits, f"{source} {name}", layers) for source in ("Gaussian", "infinite"))
-    estimates(panel, _width(results, "Gaussian"), layers, narrow, ORANGE, legend=False)
-    panel.line("infinite width", layers, [each.value for each in infinite], colour(name), "o-", legend=False)
-    ends = [(narrow[-1].value, ORANGE), (infinite[-1].value, colour(name))]
+    curves = {}
+    label = f"{_width(results, 'Gaussian')}: {narrow[-1].value:.2f}"
+    curves[label] = estimates(panel, label, layers, narrow, ORANGE, legend=False)
+    label = f"infinite width: {infinite[-1].value:.2f}"
+    curves[label] = panel.line(label, layers, [each.value for each in infinite], colour(name), "o-", legend=False)
+    square = fits.estimate("infinite control y^2 layer 1").value
+    label = f"one $y^2$ layer: {square:.2f}"
+    curves[label] = panel.line(label, [0, depth], [square, square], colour("y^2"), ":", legend=False, weight=0.8)
     if name in results["networks"]["wider"]:
         wider = fits.estimate(f"wider {name} layer {depth}").value
-        panel.line(_width(results, "wider"), [depth], [wider], PURPLE, "o", legend=False)
-        ends.append((wider, PURPLE))
-        panel.text(_width(results, "wider"), 1.3 * depth, wider - 0.025, PURPLE, ha="right", va="top")
-    for value, shade in ends:
-        panel.text(f"  {value:.2f}", depth, value, shade, va="center")
-    top = max(each.value for each in infinite[1:])
-    panel.text("infinite width", depth, top + 0.01, colour(name), ha="right", va="bottom")
-    panel.text(_width(results, "Gaussian"), 0, narrow[depth // 2].low - 0.02, ORANGE, va="top")
-    square = fits.estimate("infinite control y^2 layer 1").value
-    panel.level("one layer of $y^2$", square, colour("y^2"), "--", legend=False)
-    panel.text("one $y^2$ layer", 1.3 * depth, square, colour("y^2"), ha="right", va="bottom")
-    panel.ax.set_xlim(-0.05 * depth, 1.3 * depth)
+        label = f"{_width(results, 'wider')}: {wider:.2f}"
+        curves[label] = panel.line(label, [depth], [wider], PURPLE, "o", legend=False)
+    label_ends(panel, curves)
+    note = range_note(len(results["networks"]["Gaussian"][name]))
+    panel.text(note, 0.03, 0.03, ORANGE, transform=panel.ax.transAxes, size="small")
     panel.ticks(layers[:: max(1, round(depth / 5))] if depth > 6 else layers)
 
 

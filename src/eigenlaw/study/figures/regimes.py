@@ -1,6 +1,7 @@
 """The study's real spectra side by side, with their regimes and effective dimensions."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple, TypedDict
 
 import numpy as np
@@ -9,7 +10,7 @@ import eigenlaw.experiment as ex
 from eigenlaw.base.arrays import Array
 from eigenlaw.data.gaussian import gaussian_batches, power_law
 from eigenlaw.fits.crossover import LEAST_RANKS
-from eigenlaw.plots.labels import literal, pretty
+from eigenlaw.plots.labels import law, literal, pretty
 from eigenlaw.plots.panel import OVER_TRACE, Panel
 from eigenlaw.plots.style import GREY, INK, colour
 from eigenlaw.spectra.covariance import Covariance
@@ -137,18 +138,30 @@ def _examples(curves: dict[str, Curve], fits: ex.FitTable) -> dict[str, str]:
 
 
 def _draw_example(panel: Panel, name: str, curve: Curve, fits: ex.FitTable) -> None:
-    """A spectrum as far as the crossover test reads it, with a mark at each sharp change of slope."""
+    """A spectrum as far as the crossover test reads it, with its sharp changes of slope and the laws between."""
     shade, (crossovers, ends) = colour(curve.thing), _breaks(fits, name)
     shares = curve.spectrum.eigenvalues / curve.spectrum.eigenvalues.sum()
-    last = fits.window(name, "crossover_found")[1]
+    first, last = fits.window(name, "crossover_found")
     panel.spectrum(curve.words, curve.spectrum, shade, over="trace", last=last, weight=1.2, legend=False)
     if len(crossovers):
-        rings(panel, "crossover", crossovers, shares[crossovers - 1], INK)
+        rings(panel, f"crossover, {_at_ranks(crossovers)}", crossovers, shares[crossovers - 1], INK)
     if len(ends):
-        panel.line("end of outliers", ends, shares[ends - 1], INK, "D", weight=1.2)
-    panel.ax.set_ylim(bottom=panel.ax.get_ylim()[0] / 5)  # room for the legend
-    slopes = " → ".join(f"{alpha:.2f}" for alpha in _numbered(fits, name, "alpha_regime_"))
-    panel.legend(f"α: {slopes}", "lower left")
+        panel.line(f"outliers end, {_at_ranks(ends)}", ends, shares[ends - 1], INK, "D", weight=1.2)
+    if len(crossovers) or len(ends):
+        regimes = pairwise([first, *sorted([*crossovers, *ends]), last])
+        for ranks, alpha in zip(regimes, _numbered(fits, name, "alpha_regime_"), strict=True):
+            if ranks[1] in ends:  # outliers are too few to make a power law
+                continue
+            line = panel.law(law(alpha), curve.spectrum, ranks, alpha, over="trace", lift=2, legend=False, weight=0.7)
+            middle = np.sqrt(np.prod(np.asarray(line.get_xydata()), axis=0))
+            label_at(panel, law(alpha), middle, INK, (0.2, 0.1))
+    panel.ax.set_xlim(right=4 * last)  # room for the last law
+    panel.ax.set_ylim(bottom=panel.ax.get_ylim()[0] / 3)  # and for the legend
+    panel.legend(corner="lower left")
+
+
+def _at_ranks(ranks: Array) -> str:
+    return " and ".join(f"$j$ = {rank:,}" for rank in ranks)
 
 
 def _draw_dimensions(
@@ -180,6 +193,7 @@ def draw(sheet: ex.Sheet, results: Results, fits: ex.FitTable) -> None:
         ratio, dim = fits.values(name, "participation_ratio")[0], spectrum.dim or len(spectrum)
         label_at(panel, f"{words}: {ratio:.0f} of {dim:,}", (1, row), colour(thing), (0.3, 0.4))
     name_rows(panel, [""] * len(curves), [colour(each.thing) for each in curves.values()], 0.25)
+    panel.ax.set_yticks([])
     panel.legend(corner="upper left")
 
 
@@ -247,6 +261,6 @@ def answer(results: Results, fits: ex.FitTable) -> ex.Answer:
     return ex.Answer(
         f"Of {len(curves)} real spectra, {sum(_crosses_over(fits, name) for name in curves)} cross over sharply to a "
         f"steeper slope. Over all {len(curves)}, the participation ratio is {span(ratios, '.0f')}, out of "
-        f"{span(dims, '.0f')} dimensions.",
+        f"{span(dims, ',d')} dimensions.",
         " ".join(sentences),
     )
