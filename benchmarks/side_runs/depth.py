@@ -32,7 +32,8 @@ def show_test(label: str, spectrum: el.Spectrum, alpha: float, last: int = 1024)
     """Prints the verdict of the test of preservation on the ranks up to `last`, after the slopes that it judges."""
     trend = local_trend(spectrum, last)
     show_exponents(label, [spectrum], trend.windows)
-    show("    verdict", preserved("side_run", label, trend, alpha).verdict)
+    claim = preserved("side_run", label, trend, alpha).unless(bool(spectrum.notes), "too few inputs were sampled")
+    show("    verdict", claim.verdict)
 
 
 def widths(results: Path) -> None:

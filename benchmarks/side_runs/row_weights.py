@@ -15,7 +15,7 @@ from eigenlaw.fits.slopes import slope
 from eigenlaw.fits.window import Window
 from eigenlaw.theory.marchenko_pastur import Atoms
 
-DRAWS = 16
+DRAWS = 32
 
 
 def eigenvalues_only(rows: Array) -> el.Spectrum:
