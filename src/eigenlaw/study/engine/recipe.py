@@ -92,6 +92,13 @@ def recipe_of(lines: dict[str, Any]) -> Recipe:
     return Recipe(function_in(lines), arguments, lines["output"], sorted(replaced))
 
 
+def stored_recipe(
+    job: str, function: str, code: dict[str, str], arguments: dict[str, Any], outputs: list[str]
+) -> dict[str, Any]:
+    """The recipe as a result and its receipt store it. `code` has the hash of each definition that is reached."""
+    return {"job": job, "function": function, "code": fingerprint(code), "arguments": arguments, "outputs": outputs}
+
+
 def fingerprint(value: Any) -> str:
     """A short hash of any value that JSON can hold."""
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]

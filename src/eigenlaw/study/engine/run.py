@@ -19,7 +19,7 @@ from eigenlaw.study.engine.digests import Digests
 from eigenlaw.study.engine.gpus import job_device
 from eigenlaw.study.engine.own_code import search_experiment_folders
 from eigenlaw.study.engine.receipts import Receipt, forget_record, write_receipt
-from eigenlaw.study.engine.recipe import Context, fingerprint, read_lines, recipe_of
+from eigenlaw.study.engine.recipe import Context, fingerprint, read_lines, recipe_of, stored_recipe
 from eigenlaw.study.engine.sources import LOADED
 
 _PACKAGES = ("numpy", "scipy", "torch", "transformers", "tokenizers", "matplotlib")
@@ -69,8 +69,7 @@ def run(lines: dict[str, Any]) -> float:
         return Code(memo=state.CODE_MEMO, loaded=LOADED).hashes(addresses)
 
     def describe() -> dict[str, Any]:
-        made = {"job": context["job"], "function": recipe.function, "code": fingerprint(code())}
-        return made | {"arguments": arguments, "outputs": recipe.outputs}
+        return stored_recipe(context["job"], recipe.function, code(), arguments, recipe.outputs)
 
     arguments, scratch = with_checksums(), results / "scratch" / context["job"]
     with job_device(context["device"]) as device:

@@ -20,7 +20,7 @@ from eigenlaw.study.engine.code_hash import Code
 from eigenlaw.study.engine.digests import Digests
 from eigenlaw.study.engine.job import Job
 from eigenlaw.study.engine.receipts import Receipt, unfinished, write_receipt
-from eigenlaw.study.engine.recipe import fingerprint
+from eigenlaw.study.engine.recipe import stored_recipe
 from eigenlaw.study.rules.folder import Folder
 from eigenlaw.study.rules.notices import abandoned_files, notices
 from eigenlaw.study.rules.sample_sheet import PRESENTED, SampleSheet
@@ -81,7 +81,7 @@ def succeed(sheet: SampleSheet, logger: Logger) -> None:
     if sheet.command.touches:
         _vouch_for_touched(sheet, logger)
     audit = _audit_now(sheet)
-    stale = [job for job in sheet.jobs[:-1] if audit.present(job) and audit.reason(job)]
+    stale = [job for job in sheet.jobs_before_archive if audit.present(job) and audit.reason(job)]
     if made := [job for job in stale if _was_made_now(sheet, audit, job)]:
         listing = few(f"{job.outputs[0]} ({audit.reason(job)})" for job in made)
         raise WorkflowError(f"Still out of date: {listing}. Run the same command again.")
@@ -119,13 +119,14 @@ def _note_forced(sheet: SampleSheet, rules: Any) -> None:
     def is_named(rule: str | None) -> bool:
         return rule is not None and getattr(rules, rule).rule.name in sheet.command.forced  # a module may rename it
 
+    files = set(map(Path, sheet.command.forced))
+    forced = [job for job in sheet.jobs if files.intersection(map(sheet.audit.place, job.outputs))]
     for step in sheet.steps:
         stage = step.jobs[0].stage if step.jobs else None
         step.is_forced = any(map(is_named, (stage, _GENERAL_RULES.get(stage), step.part_of)))
         if step.is_forced or is_named(step.rule) or sheet.command.forces_all:
-            sheet.force(step.jobs)
-    files = set(map(Path, sheet.command.forced))
-    sheet.force(job for job in sheet.jobs if files.intersection(map(sheet.audit.place, job.outputs)))
+            forced += step.jobs
+    sheet.force(forced)
 
 
 def _note_interruption(number: int, frame: object) -> None:
@@ -169,11 +170,6 @@ def _touched_receipt(sheet: SampleSheet, audit: Audit, step: Step, job: Job) -> 
     now = datetime.now(UTC).isoformat()
     old = audit.receipt(job) or Receipt({"arguments": {}}, [], step.rule, {}, "unknown", {}, now, now, 0.0, 0, {})
     outputs = {path.as_posix(): Digests().of(path) for path in audit.present(job)}
-    recipe = {
-        "job": job.key,
-        "function": arguments.address_of(job.function),
-        "code": fingerprint(audit.code(job)),
-        "arguments": audit.arguments(job) | {name: old.recipe["arguments"][name] for name in old.replaced},
-        "outputs": list(outputs),
-    }
+    given = audit.arguments(job) | {name: old.recipe["arguments"][name] for name in old.replaced}
+    recipe = stored_recipe(job.key, arguments.address_of(job.function), audit.code(job), given, list(outputs))
     return replace(old, recipe=recipe, outputs=outputs, code=audit.code(job))

@@ -62,7 +62,7 @@ def abandoned_files(sheet: SampleSheet) -> list[Path]:
 
 
 def _other_packages(sheet: SampleSheet) -> Iterator[str]:
-    receipts = [sheet.audit.receipt(job) for job in sheet.jobs[:-1] if not sheet.audit.reason(job)]
+    receipts = [sheet.audit.receipt(job) for job in sheet.jobs_before_archive if not sheet.audit.reason(job)]
     versions = Counter(each for receipt in receipts if receipt for each in receipt.packages.items())
     for name, version in sorted(versions):
         with suppress(metadata.PackageNotFoundError):

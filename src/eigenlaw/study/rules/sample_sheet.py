@@ -54,6 +54,7 @@ class SampleSheet:
             raise InputError("the config has no sweep; give the overlay that has one, such as `sweep: {seed: [0, 1]}`")
         self.notices: list[str] = []
         self.jobs = plan(self.config, self.notices)
+        self.jobs_before_archive = [job for job in self.jobs if job.stage != "archive"]
         self.on_request = OnRequest(self.config, self.jobs)
         self._by_output = {job.outputs[0]: job for job in [*self.jobs, *self.on_request.shared]}
         self.unclaimed = list(self._by_output.values())
