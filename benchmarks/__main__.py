@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-PARTS = ("speed", "tables", "scale", "estimators", "training", "curves", "networks")
+PARTS = ("study", "speed", "tables", "scale", "estimators", "training", "curves", "networks")
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):

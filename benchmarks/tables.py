@@ -1,6 +1,6 @@
 """`eigenlaw fit` on a CSV beside `pandas.read_csv` of the same file, each as a whole process on one thread.
 
-It then compares `eigenlaw.spectrum` with `pandas.read_csv` inside this process, where neither pays for its imports.
+It then compares `eigenlaw.spectrum` with `pandas.read_csv` inside this process, by the clock and on all cores.
 
 python -m benchmarks.tables [--megabytes 300]
 """
@@ -11,16 +11,15 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import eigenlaw as el
+from benchmarks.speed import race
 
-TARGET = 1.5  # our CPU time over theirs, at most
+TARGET = 1.5  # our time over theirs, at most
 GROWTH = 1.2  # our peak memory over that for a quarter of the rows, at most
 CASES = {
     "32 features, 6 digits": (32, "%.6g", ",", False),
@@ -40,9 +39,11 @@ def write_table(path: Path, megabytes: float, dim: int, digits: str, delimiter: 
     ]
     count = int(megabytes * 1e6 / (len(halves[0][0]) + len(halves[1][0])))
     with path.open("w") as file:
-        print("name," * labels + delimiter.join(f"f{j}" for j in range(dim)), file=file)
+        names = [f"f{j}" for j in range(dim)]
+        print(delimiter.join(["name", *names] if labels else names), file=file)
         for row, (left, right) in enumerate(rng.integers(len(pool), size=(count, 2)).tolist()):
-            print(f'"item {row}",' * labels + halves[0][left] + delimiter + halves[1][right], file=file)
+            cells = [halves[0][left], halves[1][right]]
+            print(delimiter.join([f'"item {row}"', *cells] if labels else cells), file=file)
     return count
 
 
@@ -57,18 +58,11 @@ def measure(*arguments: str) -> tuple[float, float, str]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output
 
 
-def cpu_seconds(read: Callable[[Path], object], path: Path) -> float:
-    start = time.process_time()
-    read(path)
-    return time.process_time() - start
-
-
-def in_one_process(path: Path, rounds: int) -> bool:
-    """Prints the ratio of CPU times on 30,000 rows of 256 features, and says whether it meets the target."""
+def in_one_process(path: Path) -> bool:
+    """Prints the ratio of times on 30,000 rows of 256 features, and says whether it meets the target."""
     rows = np.random.default_rng(0).standard_normal((30_000, 256)) / np.arange(1, 257) ** 0.5
     np.savetxt(path, rows, "%.6g", ",", header=",".join(f"f{j}" for j in range(256)), comments="")
-    times = [[cpu_seconds(read, path) for read in (el.spectrum, pd.read_csv)] for _ in range(rounds + 1)]
-    ours, theirs = np.min(times, axis=0)
+    (ours, theirs), _ = race(lambda: el.spectrum(path), lambda: pd.read_csv(path), rounds=7)
     met = bool(ours <= TARGET * theirs)
     print(
         f"{'256 features, in one process':32} {len(rows):9,} rows  {ours:5.2f} s / {theirs:5.2f} s = "
@@ -87,7 +81,8 @@ def main(arguments: list[str] | None = None) -> int:
         path = Path(folder) / "rows.csv"
         fit = ("-m", "eigenlaw", "fit", str(path), "--json", "--device", "cpu")
         for name, case in CASES.items():
-            rows, style = write_table(path, options.megabytes, *case), ", sep=';', decimal=','" * (case[2] == ";")
+            rows = write_table(path, options.megabytes, *case)
+            style = ", sep=';', decimal=','" if case[2] == ";" else ""
             read = ("-c", f"import pandas; pandas.read_csv({str(path)!r}{style})")
             ours, theirs = map(min, zip(*((measure(*fit), measure(*read)) for _ in range(options.rounds)), strict=True))
             with path.open("r+b") as file:
@@ -104,7 +99,7 @@ def main(arguments: list[str] | None = None) -> int:
                 f"α {result['alpha']:.3f}  {'met' if met else 'MISSED'}",
                 flush=True,
             )
-        missed |= not in_one_process(path, options.rounds)
+        missed |= not in_one_process(path)
     return int(missed)
 
 

@@ -10,7 +10,7 @@ from eigenlaw.theory.unexplained import tail_exponents
 
 
 def show_tails(activations: list[str], alpha: float, widths: list[int], dim: int, variance: float = 1) -> None:
-    """Prints β at each width, for one draw of weights on the input's first `dim` coordinates."""
+    """Prints η at each width, for one draw of weights on the input's first `dim` coordinates."""
     label = f"α = {alpha}, {dim} drawn coordinates, input variance {variance}"
     found = unexplained(activations, alpha, dim, variance, 2 * max(widths), side_stream(label))
     for name, variances in found.items():

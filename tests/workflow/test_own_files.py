@@ -1,5 +1,7 @@
 import csv
+import os
 import shutil
+import time
 
 import numpy as np
 import pytest
@@ -87,6 +89,18 @@ def test_renaming_the_folder_with_the_users_array_in_it_reruns_nothing(empty):
     assert empty.run("results/spectra/own_mine.npz", overlay=overlay()) == {"spectra/own_mine"}
     empty.root = empty.root.rename(empty.root.with_name("renamed"))
     assert empty.planned("results/spectra/own_mine.npz", overlay=overlay()) == set()
+
+
+def test_a_users_file_may_be_dated_in_the_future(empty):
+    path = "results/spectra/own_mine.npz"
+    overlay = {"figures": ["regimes"], "own": {"arrays": [{"name": "mine", "path": "values.csv"}]}}
+    tomorrow = time.time() + 86400
+    for alpha in (1, 2):
+        np.savetxt(empty.root / "values.csv", np.arange(1.0, 50) ** -alpha)
+        os.utime(empty.root / "values.csv", (tomorrow, tomorrow))
+        assert empty.run(path, overlay=overlay) == {"spectra/own_mine"}
+        assert_allclose(empty.numbers(path), np.arange(1.0, 50) ** -alpha)
+    assert empty.planned(path, overlay=overlay) == set()
 
 
 def test_a_data_file_that_a_users_module_declares_and_a_draw_on_import_are_dependencies(empty):

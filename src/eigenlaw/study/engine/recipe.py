@@ -40,6 +40,7 @@ class Context(TypedDict):
     module_folders: list[str]
     own_functions: list[str]
     replaced_inputs: list[str]
+    undeclared_inputs: dict[str, str | list[str]]  # the paths of inputs that the rule could not declare in full
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def function_in(lines: dict[str, Any]) -> str:
 
 def recipe_of(lines: dict[str, Any]) -> Recipe:
     """The recipe that a rule's lines describe. The files among its arguments have no checksums yet."""
-    inputs, params = _section(lines, "input."), _section(lines, "params.")
+    inputs, params = _section(lines, "input.") | lines["context"]["undeclared_inputs"], _section(lines, "params.")
     parameters = inspect.signature(resolve_name(function_in(lines))).parameters
     replaced = {name for name, value in params.items() if _unwrapped(name, value) is value}
     replaced |= set(lines["context"]["replaced_inputs"])

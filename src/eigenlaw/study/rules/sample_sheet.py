@@ -1,6 +1,7 @@
 """The study's jobs as a sample sheet: the table in which a rule looks up the files and settings of each of its jobs."""
 
 import os
+import time
 from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from functools import cached_property
@@ -60,6 +61,7 @@ class SampleSheet:
         self.unclaimed = list(self._by_output.values())
         self.steps: list[Step] = []  # each adds itself
         self.after_forced: set[Job] = set()  # the jobs that are forced, and all that follow them
+        self._from_the_past: dict[str, bool] = {}
         self.chains = requests.chains(self.jobs)
 
         saved = self.folder.saved_settings()
@@ -86,6 +88,12 @@ class SampleSheet:
         for job in self.jobs:
             if self.after_forced.intersection(job.inputs):
                 self.after_forced.add(job)
+
+    def is_from_the_past(self, path: str) -> bool:
+        """Whether the file exists, and is not dated in the future. The first answer for a file holds for the run."""
+        if path not in self._from_the_past:
+            self._from_the_past[path] = Path(path).exists() and state.modified(Path(path)) <= time.time()
+        return self._from_the_past[path]
 
     def outputs(self, stage: str) -> list[str]:
         """The files of one stage of the study, without those of a sweep's variants."""

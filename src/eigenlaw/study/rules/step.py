@@ -75,7 +75,7 @@ class Step:
         def files(wildcards: Wildcards) -> Any:
             job = self._job(wildcards)
             value = self._argument(job, name)
-            paths = [self._marked(job, file) for file in arguments.planned_files(value) if not _is_absent(file)]
+            paths = [self._marked(job, file) for file in arguments.planned_files(value) if self._can_declare(file)]
             return paths[0] if paths and isinstance(value, File) else paths
 
         return files
@@ -218,6 +218,14 @@ class Step:
     def _device(self, job: Job) -> str:
         return str(self._sheet.config.settings["device"]) if job.cost.accelerated else "cpu"
 
+    def _can_declare(self, file: File) -> bool:
+        """Whether the file can stand in the rule's `input`. A user's file that cannot is still tracked by `checksums`.
+
+        An unpacked archive may know a user's file only by its checksum. And if a file is dated in the future, as one
+        from another time zone may be, Snakemake would refuse every output as older than its input.
+        """
+        return not isinstance(file, UserFile) or self._sheet.is_from_the_past(file.path)
+
     def _marked(self, job: Job, file: File) -> Any:
         """The file's path. It is `ancient` if only its time has changed, and Snakemake could not tell."""
         path = _path_of(file)
@@ -252,6 +260,7 @@ class Step:
 
     def _context(self, wildcards: Wildcards, input: Any, output: Any) -> Context:
         job = self._job(wildcards)
+        replaced = [name for name in self.input_names if self._is_replaced(job, name, input[name])]
         return {
             "job": f"copies/{Path(output[0]).stem}_{fingerprint(output[0])}" if self._is_copy else job.key,
             "rule": self.rule,
@@ -260,15 +269,28 @@ class Step:
             "device": self._device(job),
             "module_folders": module_folders(),
             "own_functions": list(arguments.own_functions(job.arguments)),
-            "replaced_inputs": [name for name in self.input_names if self._is_replaced(job, name, input[name])],
+            "replaced_inputs": replaced,
+            "undeclared_inputs": self._undeclared(job, [name for name in self.input_names if name not in replaced]),
         }
 
     def _is_replaced(self, job: Job, name: str, given: str | list[str]) -> bool:
-        planned = [
-            _path_of(file) if isinstance(file, UserFile) else self._sheet.audit.place(_path_of(file)).as_posix()
-            for file in arguments.planned_files(self._argument(job, name))
-        ]
-        return ([given] if isinstance(given, str) else list(given)) != planned
+        files = arguments.planned_files(self._argument(job, name))
+        declared = [self._place(file) for file in files if self._can_declare(file)]
+        return ([given] if isinstance(given, str) else list(given)) != declared
+
+    def _undeclared(self, job: Job, names: list[str]) -> dict[str, str | list[str]]:
+        """The whole value of each of these inputs that has a file which the rule cannot declare."""
+        found: dict[str, str | list[str]] = {}
+        for name in names:
+            value = self._argument(job, name)
+            files = arguments.planned_files(value)
+            if not all(map(self._can_declare, files)):
+                found[name] = self._place(value) if isinstance(value, File) else list(map(self._place, files))
+        return found
+
+    def _place(self, file: File) -> str:
+        """Where the job finds the file. A module's prefix moves only the study's own results."""
+        return _path_of(file) if isinstance(file, UserFile) else self._sheet.audit.place(_path_of(file)).as_posix()
 
     def _start(self, wildcards: Wildcards, input: Any) -> str:
         job, sheet = self._job(wildcards), self._sheet
@@ -338,8 +360,3 @@ def _path_of(file: File) -> str:
     """The file's path, relative to the working folder if it lies inside, so that the folder can be renamed."""
     path = Path(arguments.planned_path(file))
     return (path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path).as_posix()
-
-
-def _is_absent(file: File) -> bool:
-    """Whether this is a user's file that an unpacked archive knows only by its checksum."""
-    return isinstance(file, UserFile) and not Path(file.path).exists()
