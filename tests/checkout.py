@@ -12,6 +12,7 @@ import yaml
 
 import eigenlaw as el
 from eigenlaw.study.engine.job import leaves
+from forked_snakemake import run_snakemake
 
 PROJECT = Path(__file__).parents[1]
 JOB = r"^context = \{'job': '([^']+)'"  # in the command of each job
@@ -54,34 +55,28 @@ class Checkout:
         shutil.copytree(self.root, root, copy_function=shutil.copy)
         return Checkout(root)
 
-    def command(self, *arguments, overlay=None, cores=2):
+    def arguments(self, *arguments, overlay=None, cores=2):
+        """Snakemake's whole command line. An `overlay` is written to a file, and laid over the usual ones."""
         files = list(self.overlays)
         if overlay is not None:
             (self.root / "overlay.yaml").write_text(overlay if isinstance(overlay, str) else yaml.safe_dump(overlay))
             files.append("overlay.yaml")
-        command = [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores)]
+        words = [*arguments, "--cores", str(cores)]
         if files:
-            command += ["--configfile", *files]
-        return command
+            words += ["--configfile", *files]
+        return words
 
-    def snakemake(self, *arguments, overlay=None, cores=2, **options):
-        return subprocess.run(
-            self.command(*arguments, overlay=overlay, cores=cores),
-            cwd=self.root,
-            env=self.environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            **options,
-        )
+    def snakemake(self, *arguments, **options):
+        return run_snakemake(self.arguments(*arguments, **options), self.root, self.environment)
 
     @property
     def environment(self):
         return os.environ | {"HF_HUB_OFFLINE": "1", "PYTHONPATH": str(self.root / "hooks")}
 
     def start(self, *arguments, **options):
-        """Snakemake, still running."""
-        return subprocess.Popen(self.command(*arguments), cwd=self.root, env=self.environment, **options)
+        """Snakemake, started as a user starts it, and still running."""
+        command = [sys.executable, "-m", "snakemake", *self.arguments(*arguments)]
+        return subprocess.Popen(command, cwd=self.root, env=self.environment, **options)
 
     def run(self, *arguments, **options):
         """The jobs that ran."""

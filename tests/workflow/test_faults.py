@@ -16,6 +16,7 @@ from eigenlaw.study.engine.receipts import read_receipt, receipt_path
 MODEL = "results/models/small"
 SPECTRA = "results/spectra/monomials_d128_draw0.npz"
 WEIGHTS = "results/representations/weights_d128_draw0.npz"
+PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
 
 
 @pytest.mark.parametrize("victim", [pytest.param("job", marks=pytest.mark.slow), "snakemake"])
@@ -50,9 +51,9 @@ def test_killed_while_training(checkout, built, victim):
 def test_a_write_that_fails_half_way(checkout, built):
     for path in (SPECTRA, WEIGHTS):
         (checkout.root / path).unlink()
-    done = checkout.snakemake(SPECTRA, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000,) * 2))
-    assert done.returncode != 0
-    assert "weights_d128_draw0 failed" in done.stdout
+    run = checkout.start(SPECTRA, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000,) * 2), **PIPES)
+    assert "weights_d128_draw0 failed" in run.communicate()[0]
+    assert run.returncode != 0
     assert not list(checkout.root.glob("results/representations/*weights_d128_draw0*"))
     checkout.run(SPECTRA)
     assert (checkout.numbers(SPECTRA) == built.numbers(SPECTRA)).all()
@@ -111,9 +112,8 @@ def test_a_receipt_needs_every_key(built, tmp_path, monkeypatch):
 def test_ctrl_c_is_no_failed_job_and_the_next_run_goes_on(checkout, built):
     (checkout.root / SPECTRA).unlink()
     hook = checkout.before_job("spectra/monomials_d128_draw0", "open('waits', 'w'); import time; time.sleep(300)")
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     run = checkout.start(
-        SPECTRA, start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **pipes
+        SPECTRA, start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **PIPES
     )
     while not (checkout.root / "waits").exists():
         assert run.poll() is None

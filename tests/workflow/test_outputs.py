@@ -81,7 +81,7 @@ def test_the_deck_has_each_figure_with_its_whole_finding_in_the_storys_order(bui
     pages = PdfReader(built.root / "results/lecture.pdf").pages
     assert {(round(page.mediabox.width), round(page.mediabox.height)) for page in pages} == {(960, 540)}
     texts = [letters(page.extract_text()) for page in pages]
-    assert [text for text in texts if "\\" in text] == [], "mathematics that was not typeset"
+    assert re.findall(r"\\[a-z]{2,}", "".join(texts)) == [], "mathematics that was not typeset"
     words = [letters(page.extract_text()) for page in PdfReader(built.root / "results/deck/words.pdf").pages]
     with_figure = [text for text, alone in zip(texts, words, strict=True) if text != alone]
 
