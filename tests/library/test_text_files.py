@@ -225,9 +225,31 @@ def test_quotes_that_swallow_rows_are_refused_and_the_remedy_works(tmp_path, rng
     rows = rng.normal(size=(400, 12)).round(5)
     for words in ({300: '"Hello', 340: 'there"'}, {300: '"Hello'}):
         (tmp_path / "a.csv").write_text("\n".join(lines_of(rows, ",", words)))
-        with pytest.raises(ValueError, match="--no-quotes"):
+        with pytest.raises(ValueError, match=r"a quote on line 301 .*--no-quotes"):
             cells(tmp_path / "a.csv")
         assert_allclose(cells(tmp_path / "a.csv", quotes=False), rows)
+
+
+@pytest.mark.parametrize(("opens", "closes"), [(0, 20), (50, 90), (300, 700)])
+def test_a_quote_in_a_comment_loses_no_rows(tmp_path, rng, opens, closes):
+    rows = rng.normal(size=(800, 4)).round(5)
+    lines = [",".join(map(str, row)) for row in rows]
+    (tmp_path / "a.csv").write_text(
+        "\n".join([*lines[:opens], '# a,"b', *lines[opens:closes], '# c"', *lines[closes:]])
+    )
+    with pytest.raises(ValueError, match=f"a quote on line {opens + 1} encloses whole rows"):
+        cells(tmp_path / "a.csv")
+    assert_allclose(cells(tmp_path / "a.csv", quotes=False), rows)
+
+
+def test_groups_may_start_as_numbers_and_go_on_as_words(tmp_path, rng):
+    frame = pd.DataFrame(rng.normal(size=(600, 5))).add_prefix("f")
+    ids = [f"{row // 10}b" if row >= 500 else str(row // 10) for row in range(600)]
+    frame.assign(doc=ids).to_csv(tmp_path / "a.csv", index=False)
+    expected = el.fit(el.spectrum(frame.to_numpy(), groups=ids), ranks=(1, 5))
+    assert el.fit(el.spectrum(tmp_path / "a.csv", groups="doc"), ranks=(1, 5)).interval == pytest.approx(
+        expected.interval
+    )
 
 
 @pytest.mark.parametrize("delimiter", ", ")

@@ -153,6 +153,14 @@ class Layout:
             return marked or numbers > 1 or self.kind(cells[0]) == "number"
         return bool(numbers) and all(re.search(r"\d", cell) for cell in chosen)  # numbers with something around them
 
+    def require_no_enclosed_rows(self, cells: list[str], line: int) -> None:
+        """Quote in a remark: `# a,"b` is refused if its quote closes further down, and so swallows rows of data."""
+        enclosed = [text for cell in cells for text in cell.split("\n")[1:-1]]
+        if any(
+            len(row) == self.width and self.is_data(row) for _, row in split(enclosed, self.delimiter, quotes=False)
+        ):
+            raise InputError(f"a quote on line {line} encloses whole rows; close it, or give --no-quotes")
+
     def _require_first_value(self) -> None:
         """Missing first value: `PC1,` below the header `PC,variance` is refused, and not taken for a row of units."""
         below = [row for row in self.above if self.header and row[0] > self.header[0] and len(self.numeric) == 1]

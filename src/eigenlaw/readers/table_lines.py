@@ -83,6 +83,7 @@ class Sieve:
             verdict = self._verdict(cells, line)
             if verdict == "data":
                 continue
+            self.layout.require_no_enclosed_rows(cells, line)
             keep[row] = False
             if verdict in ("summary", "text"):  # what becomes of these depends on the rows before and after them
                 yield from self._passed(lines, keep, done, row)

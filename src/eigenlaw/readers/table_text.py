@@ -54,7 +54,7 @@ def pieces(start: str, file: IO[str], size: int, layout: Layout) -> Iterator[byt
 
     Each piece can be parsed by itself. It ends where a row does, and begins with an added line that numbers the
     columns. That line has one column more than the table, in which a row that is too long will show. Only a quote that
-    stays open for `_LONGEST_CELL` bytes is cut, and the parser then refuses it.
+    stays open for `_LONGEST_CELL` bytes is cut, and `open_quote_line` then finds it.
     """
     names = layout.delimiter.join(map(str, range(layout.width + 1))).encode() + b"\n"
     blocks = itertools.chain([start.encode(errors="replace")], iter(lambda: _whole_lines(file, _BLOCK), b""))
@@ -67,6 +67,13 @@ def pieces(start: str, file: IO[str], size: int, layout: Layout) -> Iterator[byt
         if layout.quotes and _ends_in_quotes(piece, layout, starts_in_quotes=False):
             piece += _rest_of_row(file, layout)
         yield piece
+
+
+def open_quote_line(piece: bytes, layout: Layout) -> int | None:
+    """The line of a piece, counting from 0, on which a quote opens that is never closed; or None."""
+    if layout.quotes and _ends_in_quotes(piece, layout, starts_in_quotes=False):
+        return piece.count(b"\n", 0, next(_odd_runs_of_quotes(piece)))
+    return None
 
 
 def _whole_lines(file: IO[str], characters: int) -> bytes:
@@ -98,15 +105,22 @@ def _ends_in_quotes(text: bytes, layout: Layout, *, starts_in_quotes: bool) -> b
     whatever came before. The search goes backwards, and stops at the first such run.
     """
     separators = b" \t\n" if layout.delimiter == " " else layout.delimiter.encode() + b"\n"
-    switched, start = False, len(text)
+    switched = False
+    for start in _odd_runs_of_quotes(text):
+        cell = _start_of_run(text, start, b" ") if layout.padded else start
+        if cell > 0 and text[cell - 1] not in separators:
+            return switched
+        switched = not switched
+    return switched != starts_in_quotes
+
+
+def _odd_runs_of_quotes(text: bytes) -> Iterator[int]:
+    """Where each run of an odd number of quote marks begins, from the last such run to the first."""
+    start = len(text)
     while end := text.rfind(b'"', 0, start) + 1:
         start = _start_of_run(text, end, b'"')
         if (end - start) % 2:
-            cell = _start_of_run(text, start, b" ") if layout.padded else start
-            if cell > 0 and text[cell - 1] not in separators:
-                return switched
-            switched = not switched
-    return switched != starts_in_quotes
+            yield start
 
 
 def _start_of_run(text: bytes, end: int, mark: bytes) -> int:

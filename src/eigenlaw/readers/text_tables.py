@@ -20,7 +20,7 @@ from eigenlaw.readers.numbers import number
 from eigenlaw.readers.reading import Reading, Source, counted
 from eigenlaw.readers.table_layout import DELIMITERS, Layout
 from eigenlaw.readers.table_lines import Lines, Sieve
-from eigenlaw.readers.table_text import pieces, table_text
+from eigenlaw.readers.table_text import open_quote_line, pieces, table_text
 from eigenlaw.readers.tables import Batch, Table, parsed_lists
 
 CHUNK_CELLS = 500_000  # no power of two, with which the columns of a chunk would compete for the same cache lines
@@ -44,6 +44,8 @@ def text_table(
             source.format += ", decimal commas"
         start = _first_trial(head, layout) if reading.gaps else layout.data[0][0]
         layout.above = [row for row in layout.above if row[0] < start]
+        for line, cells in layout.above:
+            layout.require_no_enclosed_rows(cells, line + reading.skip_rows)
         _record_lines_above(layout, reading.skip_rows, source)
         _require_no_empty_first_cell(head, layout, reading)
         data = head[start - 1 :]
@@ -104,12 +106,16 @@ def _batches(
     """The data in these pieces of text, of which the first begins at the number `line`. Threads parse ahead."""
 
     def parse(text: bytes) -> tuple[bytes, Iterator[Lines]]:
+        if open_quote_line(text, layout) is not None:
+            return text, iter(())
         chunks = (_lines(frame, layout) for frame in _frames(text, rows, layout))
         return text, itertools.chain([next(chunks)], chunks)  # later chunks wait, so that the memory stays bounded
 
     try:
         for text, chunks in ahead(parse, texts, min(thread_count(), _MOST_PARSERS)):
             first = line - 1  # the piece begins with an added line
+            if (opened := open_quote_line(text, layout)) is not None:
+                raise InputError(f"a quote on line {first + opened} is never closed; close it, or give --no-quotes")
             for chunk in chunks:
                 lines = replace(chunk, starts=line + chunk.starts)
                 yield from (_batch(each, layout) for each in sieve.data(lines, text, first))
@@ -117,8 +123,7 @@ def _batches(
     except (InputError, UnicodeError):
         raise
     except (ValueError, OverflowError) as error:
-        remedy = "close its quotes, or give --no-quotes" if "inside string" in str(error) else "repair it"
-        raise InputError(f"from line {line} on it is no table ({str(error).splitlines()[0]}); {remedy}") from error
+        raise InputError(f"from line {line} on it is no table ({str(error).splitlines()[0]}); repair it") from error
     sieve.finish()
 
 

@@ -14,7 +14,7 @@ from eigenlaw.readers.files import FileRows
 from eigenlaw.readers.keys import choose_mask
 from eigenlaw.readers.lining_up import Lineup, line_up
 from eigenlaw.readers.opening import blamed_on
-from eigenlaw.readers.reading import Reading, counted
+from eigenlaw.readers.reading import Reading, Source, counted
 from eigenlaw.readers.row_ids import RowIds, read_ids
 from eigenlaw.readers.targets import read_targets_and_ids
 from eigenlaw.spectra.membership import as_ids, declares_independence, ids_of_rows
@@ -90,7 +90,7 @@ def _stored_ids(path: Path, name: str, reading: Reading) -> tuple[Array, bool]:
 def _read_ids(path: Path, reading: Reading) -> tuple[Array, RowIds]:
     """The groups in a file, and whatever else in it identifies their rows."""
     try:
-        groups, _, rows = read_targets_and_ids(path, reading, (_CHOICE, _CHOICE), labels=False)
+        groups, _, rows = _read_column(path, reading)
     except InputError as error:
         if _CHOICE in str(error):
             raise InputError(
@@ -100,6 +100,14 @@ def _read_ids(path: Path, reading: Reading) -> tuple[Array, RowIds]:
             ) from error
         raise InputError(f"--groups must be a column, an array or a file with one id for each row: {error}") from error
     return groups, rows
+
+
+def _read_column(path: Path, reading: Reading) -> tuple[Array, Source, RowIds]:
+    """The ids as numbers or as words. Ids such as 7, 8, 9b are words, which takes a slow pass over a table to see."""
+    try:
+        return read_targets_and_ids(path, reading, (_CHOICE, _CHOICE), labels=False)
+    except InputError:
+        return read_targets_and_ids(path, reading, (_CHOICE, _CHOICE), labels=True)
 
 
 def _of_rows_read(ids: Array, path: Path, reading: Reading) -> Array:
