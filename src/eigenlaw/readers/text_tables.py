@@ -24,6 +24,7 @@ from eigenlaw.readers.table_text import open_quote_line, pieces, table_text
 from eigenlaw.readers.tables import Batch, Table, parsed_lists
 
 CHUNK_CELLS = 500_000  # no power of two, with which the columns of a chunk would compete for the same cache lines
+_CHUNK_BYTES = 2**24  # of text, at most
 _MOST_PARSERS = 4  # threads; more would wait for the one that sums the rows
 
 
@@ -52,7 +53,7 @@ def text_table(
         # pandas has a cost for each column of a chunk, so a wide table gets more cells.
         rows = max(CHUNK_CELLS // layout.width, min(CHUNK_CELLS // 128, 8 * CHUNK_CELLS // layout.width))
         line_length = sum(map(len, data)) / len(data)
-        rows = max(1, min(rows, int(2**25 / line_length)))
+        rows = max(1, min(rows, int(_CHUNK_BYTES / line_length)))
         texts = pieces("".join(data), file, int(0.9 * rows * line_length), layout)  # most then make one chunk
         sieve = Sieve(layout, source, labels, reading.gaps)
         with closing(_batches(texts, start + reading.skip_rows, rows, layout, sieve)) as batches:
