@@ -1,4 +1,4 @@
-"""The time of the whole study from an empty folder, beside that of the second release, one run after the other.
+"""The time of the whole study from an empty folder, beside that of the second release, in turns.
 
 python -m benchmarks.study [--configs quick,default] [--cores 2]
 
@@ -10,9 +10,10 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
+from benchmarks.speed import race
 from eigenlaw.representations.hub import locate
 from eigenlaw.study.config.load import load_config
 
@@ -20,6 +21,7 @@ PROJECT = Path(__file__).resolve().parents[1]
 RELEASE_2 = "01d38571892fb3ed2da9bfac120cd0225aafd566"
 TARGET = 0.9  # our time over that release's, at most
 OVERLAYS = {"quick": "config/quick.yaml", "default": None}
+ROUNDS = {"quick": 3, "default": 1}  # of which the best counts, since a short run's time varies most
 
 
 def unpack_release(folder: Path) -> None:
@@ -35,19 +37,16 @@ def fetch_models() -> None:
             locate(model["source"], model["revision"])
 
 
-def study_seconds(source: Path, config: str, *flags: str) -> float:
-    """The time that Snakemake takes to run the study in the checkout `source`, in a new and empty folder."""
+def run_study(source: Path, config: str, *flags: str) -> None:
+    """Runs the study of the checkout `source` in a new and empty folder."""
     command = [sys.executable, "-m", "snakemake", "--snakefile", str(source / "Snakefile"), *flags]
     if overlay := OVERLAYS[config]:
         command += ["--configfile", str(source / overlay)]
     environment = os.environ | {"PYTHONPATH": str(source / "src")}
     with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
         done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-        seconds = time.perf_counter() - start
     if done.returncode:
         raise SystemExit(f"the {config} study of {source} failed:\n{done.stderr[-4000:]}")
-    return seconds
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -61,9 +60,10 @@ def main(arguments: list[str] | None = None) -> int:
         sources = (PROJECT, Path(folder))
         unpack_release(Path(folder))
         for source in sources:
-            study_seconds(source, "quick", "--dry-run")  # compiles the source, which happens only once for a user
+            run_study(source, "quick", "--dry-run")  # compiles the source, which happens only once for a user
         for config in options.configs:
-            ours, theirs = (study_seconds(source, config, "--cores", options.cores) for source in sources)
+            runs = [partial(run_study, source, config, "--cores", options.cores) for source in sources]
+            (ours, theirs), _ = race(*runs, rounds=ROUNDS[config])
             met = ours <= TARGET * theirs
             missed |= not met
             print(

@@ -1,7 +1,7 @@
 # Every figure, small, with no download: snakemake --cores 2 --configfile config/quick.yaml
 explorer:
   layer: {alphas: [1.0, 1.31, 2.0], activations: [y, y^2, relu], widths: [100, 1000], inputs: 2000}
-  depth: {activations: [relu], widths: [64, 256], depth: 3}
+  depth: {activations: [relu], widths: [64, 256], depth: 3, inputs: 256}
 corpus: {every: 6}
 models: [{name: small}]
 zipf: {vocabulary: 4000, documents: 40}
@@ -47,7 +47,7 @@ input_universality:
   measure: {projection: 16, width: 192, samples: 4096}
   fit: {window: [6, 48]}
 activation_tails:
-  measure: {alphas: [1.31, 4], features: 1024, widths: [64, 128, 256]}
+  measure: {alphas: [1.31, 4], features: 1024, draws: 2, widths: [64, 128, 256]}
 image_layers:
   measure: {sketches: [4000, 1200, 400, 400], patch: 8, patches: 16384, width: 192, samples: 2048, inputs: 128}
   fit: {window: [1, 40]}
