@@ -22,7 +22,7 @@ ABOUT = ex.About(
     formula=r"$\lambda_j \asymp \left(\frac{\log(j+1)}{j}\right)^{\alpha} \quad \Rightarrow \quad "
     r"\alpha_{\mathrm{local}}(j) = \alpha \left(1 - \frac{j}{(j+1)\log(j+1)}\right)$",
     shows=r"Left: the spectrum of $f(y) = y^2$ at infinite width looks like a clean power law, but a straight line "
-    r"fitted to it has a smaller exponent than the input's $\alpha$. That is the logarithm alone. A finite width "
+    r"fitted to it has a smaller exponent than the input's $\alpha$. The logarithm is the cause. A finite width "
     "lowers the fit further, as the details show. Right: the local slope, which is minus the log–log slope at rank "
     r"$j$, as a share of $\alpha$. The lecture's formula for it is tested against the products $\lambda_r \lambda_s$ "
     "with $r < s$, which make up the spectrum at infinite width. They are counted exactly, with no use of the formula. "
@@ -155,7 +155,7 @@ def answer(results: Results, fits: ex.FitTable) -> ex.Answer:
     (near, near_name, near_share), (far, far_name, far_share) = LECTURE.values()
     limit, finite = fits.estimate(LIMIT).value, fits.estimate("y^2").value
     return ex.Answer(
-        f"The logarithm alone makes an input exponent of {results['alpha']:g} read as {limit:.2f} on "
+        f"Even at infinite width, an input exponent of {results['alpha']:g} reads as {limit:.2f} on "
         f"{fits.ranks(LIMIT)}; at width {results['draws'][0]['y^2'].dim} the same fit gives {finite:.2f}.",
         rf"At infinite width the local slope is {_counted(results, near):.3f} of $\alpha$ at rank {near_name} "
         f"(lecture: {near_share:g}), and {_counted(results, far):.3f} of it at rank {far_name} "
