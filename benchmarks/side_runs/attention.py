@@ -10,7 +10,7 @@ from eigenlaw.data.text import Text
 from eigenlaw.representations.attention import RandomAttention
 from eigenlaw.study.figure_tools.common_claims import largest_factor
 from eigenlaw.study.jobs.anatomy import LECTURE_TAIL, shrink_to, shrunk_table
-from eigenlaw.study.jobs.attention import _output_spectrum, attend
+from eigenlaw.study.jobs.attention import attend, output_spectrum
 from eigenlaw.study.jobs.embeddings import draw_table
 from eigenlaw.study.jobs.texts import apply_tokenizer
 
@@ -39,7 +39,7 @@ def vary_scores(label: str, text: Text, table: Array, sizes: list[float]) -> Non
     head = RandomAttention(table, KEY_DIM, VALUE_DIM, side_stream(f"head: {label}"))
     for size in [head.score_size(text.counts), *sizes]:
         head.queries *= size / head.score_size(text.counts)
-        spectrum = _output_spectrum(head, text, LENGTH, WINDOWS, side_stream(f"windows: {label}"))
+        spectrum = output_spectrum(head, text, LENGTH, WINDOWS, side_stream(f"windows: {label}"))
         show_exponents(f"{label}, scores of {size:.0f}", [spectrum], [RANKS])
 
 

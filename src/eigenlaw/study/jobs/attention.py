@@ -31,7 +31,7 @@ def attend(
 ) -> Attended:
     """The spectrum of one head's outputs over `windows` disjoint windows of the text, and its closed form."""
     head = RandomAttention(table, key_dim, value_dim, rng)
-    spectrum, size = _output_spectrum(head, text, length, windows, rng), head.score_size(text.counts)
+    spectrum, size = output_spectrum(head, text, length, windows, rng), head.score_size(text.counts)
     values = token_spectrum(text.counts, head.values).eigenvalues
     closed_form = Spectrum(attention_closed_form(values, length, size, rng))
     return {"spectrum": spectrum, "closed_form": closed_form, "score_size": size}
@@ -61,13 +61,12 @@ def vary_head(
         head = RandomAttention(rows, key_dim, value_dim, same)
         head.queries *= (1 if change == "mild" else size) / head.score_size(text.counts)
         read = text.shuffled(same) if change == "shuffled" else text
-        spectra[change] = _output_spectrum(head, read, length, windows, same)
+        spectra[change] = output_spectrum(head, read, length, windows, same)
     return spectra
 
 
-def _output_spectrum(
-    head: RandomAttention, text: Text, length: int, windows: int, rng: np.random.Generator
-) -> Spectrum:
+def output_spectrum(head: RandomAttention, text: Text, length: int, windows: int, rng: np.random.Generator) -> Spectrum:
+    """The spectrum of the head's outputs on at most `windows` random windows of the text, each of `length` tokens."""
     runs = rng.permutation(replace(text, vocabulary=np.arange(len(text.vocabulary))).sequences(length))[:windows]
     if len(runs) < 2:
         raise InputError(f"the text holds {len(runs)} windows of {length} tokens; lower attention_context's length")
