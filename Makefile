@@ -36,10 +36,10 @@ quick: environment
 	$(SNAKEMAKE) $(ARGS) --configfile config/quick.yaml
 
 test: environment
-	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow" $(ARGS)
 
 test-all: environment
-	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "" $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(ARGS)
 
 lint: environment
 	$(BIN)/ruff check .

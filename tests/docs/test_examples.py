@@ -25,7 +25,7 @@ from eigenlaw.study.report.lesson import LESSON
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
-SLOW_PAGES = ("experiments", "your-data", "workflow", "formats", "configuration", "figures")
+PAGES_WITH_EXAMPLES = [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))]
 # `make` is what runs these tests, so here it only shows what it would do.
 PRELUDE = 'set -euo pipefail\nmake() { command make --dry-run "$@"; }\n'
 
@@ -49,14 +49,8 @@ def prepare(root):
     (root / "book.txt").write_text(addresses("0.1.2")[20], encoding="utf-8")
 
 
-@pytest.mark.parametrize(
-    "page",
-    [
-        pytest.param(page, id=page.name, marks=[pytest.mark.slow] if page.stem in SLOW_PAGES else [])
-        for page in PAGES
-        if BLOCK.search(page.read_text("utf-8"))
-    ],
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("page", PAGES_WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples_run(checkout, page):
     prepare(checkout.root)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

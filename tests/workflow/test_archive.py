@@ -15,6 +15,8 @@ from eigenlaw.cli.main import main
 from eigenlaw.study.archive.rebuild import compare
 from eigenlaw.study.config.catalogue import figure_ids
 
+pytestmark = pytest.mark.slow
+
 ARCHIVE = "results/archive.tar.gz"
 
 
@@ -59,7 +61,6 @@ def test_unpacked_elsewhere_it_redraws_every_figure_and_runs_no_model(built, tmp
     assert (unpacked.root / numbers).read_bytes() == (built.root / numbers).read_bytes()
 
 
-@pytest.mark.slow
 def test_unpacked_elsewhere_it_compiles_the_same_deck(built, tmp_path):
     def pages(root):
         return [page.extract_text() for page in PdfReader(root / "results/lecture.pdf").pages]

@@ -13,13 +13,15 @@ import pytest
 
 from eigenlaw.study.engine.receipts import read_receipt, receipt_path
 
+pytestmark = pytest.mark.slow
+
 MODEL = "results/models/small"
 SPECTRA = "results/spectra/monomials_d128_draw0.npz"
 WEIGHTS = "results/representations/weights_d128_draw0.npz"
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
 
 
-@pytest.mark.parametrize("victim", [pytest.param("job", marks=pytest.mark.slow), "snakemake"])
+@pytest.mark.parametrize("victim", ["job", "snakemake"])
 def test_killed_while_training(checkout, built, victim):
     shutil.rmtree(checkout.root / MODEL)
     # The job says who it is, and waits, once it has saved a checkpoint.

@@ -10,6 +10,8 @@ import eigenlaw as el
 from checkout import PROJECT, Checkout
 from eigenlaw.study.config.overlays import read_overlay
 
+pytestmark = pytest.mark.slow
+
 MLP = "results/representations/mlp_gaussian.npz"
 OVERLAY = read_overlay(PROJECT / "tests/tiny.yaml") | {"figures": ["mlp_depth"]}
 

@@ -9,6 +9,8 @@ from numpy.testing import assert_allclose
 
 from eigenlaw.data.sotu import addresses
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_users_array_corpus_and_model_join_the_figures_and_edits_rerun_their_users(checkout):
     np.savetxt(checkout.root / "my values.csv", np.arange(1.0, 200) ** -0.77)

@@ -16,6 +16,8 @@ from pypdf import PdfReader
 
 from checkout import PROJECT, Checkout
 
+pytestmark = pytest.mark.slow
+
 PLANTED = '''"""Costs $5 <b>or $6_x."""
 
 from pathlib import Path
@@ -94,7 +96,6 @@ def test_a_users_words_stay_text_and_a_sweep_follows_a_default(lab):
     assert "Costs $5 <b>or $6_x" in PdfReader(lab.root / "results/figures/planted.pdf").pages[0].extract_text()
 
 
-@pytest.mark.slow
 def test_an_edit_reruns_only_what_it_reaches(lab):
     (lab.root / "lab/planted.py").write_text(PLANTED + DRAW)
     figure, everything = "results/figures/planted.png", {"spectra/planted", "fits/planted", "figures/planted"}

@@ -7,6 +7,8 @@ import pytest
 from eigenlaw.study.config.load import load_config
 from eigenlaw.study.plan.all_jobs import plan
 
+pytestmark = pytest.mark.slow
+
 
 def table(path):
     with path.open(encoding="utf-8") as file:

@@ -9,7 +9,10 @@ import time
 import psutil
 import pytest
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere every job starts by itself")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="elsewhere every job starts by itself"),
+]
 
 JOB, PATH = "spectra/monomials_d128_draw0", "results/spectra/monomials_d128_draw0.npz"
 TELL = "print('forked' if sys.argv[1:] else 'alone', os.environ['OMP_NUM_THREADS'])"
